@@ -1,0 +1,78 @@
+"""The container of models and indexes: a JSON header and raw arrays that open by memory mapping.
+
+Layout: `MEDGRAPH`, the header's length (8 bytes, little-endian), the header, each array on a
+64-byte boundary, and an XXH3-64 checksum of all that precedes it. Nothing in it is executed.
+"""
+
+import mmap
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import xxhash
+
+from medgraph.errors import InputError
+from medgraph.files import StrPath, atomic_write
+
+Arrays = dict[str, np.ndarray]
+
+_MAGIC = b"MEDGRAPH"
+_ALIGNMENT = 64
+
+
+def nest(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def unnest(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    start = f"{prefix}/"
+    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
+
+
+def save(path: StrPath, kind: str, version: int, meta: dict[str, Any], arrays: Arrays) -> None:
+    checksum = xxhash.xxh3_64()
+    with atomic_write(path) as stream:
+        for piece in _pieces({"kind": kind, "version": version, "meta": meta}, arrays):
+            checksum.update(piece)
+            stream.write(piece)
+        stream.write(checksum.digest())
+
+
+def _pieces(header: dict[str, Any], arrays: Arrays) -> Iterator[bytes | memoryview]:
+    layout, offset = {}, 0
+    for name, array in arrays.items():
+        layout[name] = [array.dtype.str, array.shape, offset]
+        offset += array.nbytes + -array.nbytes % _ALIGNMENT
+    text = orjson.dumps({**header, "arrays": layout}, option=orjson.OPT_SERIALIZE_NUMPY)
+    text += b" " * (-(len(text) + 16) % _ALIGNMENT)
+    yield _MAGIC + len(text).to_bytes(8, "little") + text
+    for array in arrays.values():
+        yield np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+        yield bytes(-array.nbytes % _ALIGNMENT)
+
+
+def load(path: StrPath, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
+    if not Path(path).is_file():
+        raise InputError(f"There is no {kind} file at {path}.")
+    with Path(path).open("rb") as stream:
+        if stream.read(len(_MAGIC)) != _MAGIC:
+            raise InputError(f"{path} is not a medgraph {kind} file.")
+        content = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+    if xxhash.xxh3_64_digest(content[:-8]) != bytes(content[-8:]):
+        raise InputError(f"{path} is damaged or cut off. Copy it again, or make the {kind} anew.")
+    body = 16 + int.from_bytes(content[8:16], "little")
+    header = orjson.loads(content[16:body])
+    if header["kind"] != kind:
+        raise InputError(f"{path} is a medgraph {header['kind']} file, not a {kind} file.")
+    if header["version"] > version:
+        raise InputError(
+            f"{path} has format {header['version']}, and this medgraph reads up to {version}. "
+            "Upgrade medgraph."
+        )
+    arrays = {
+        name: np.frombuffer(content, dtype, int(np.prod(shape)), body + offset).reshape(shape)
+        for name, (dtype, shape, offset) in header["arrays"].items()
+    }
+    return header["meta"], arrays

@@ -1,0 +1,104 @@
+"""Documents as the classifiers see them: counts of concepts, and of hashed words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from medgraph.arrays import MIX
+from medgraph.extract.extractor import Extractor, in_batches
+from medgraph.extract.mentions import Reading
+from medgraph.extract.tokens import STOP
+from medgraph.extract.vocabulary import Vocabulary
+from medgraph.graphs.matrices import Matrix, tally
+
+# The properties of MENTIONS. The first three share out a concept's mentions; `opening` counts any of
+# them that stand in the title or first words.
+CHANNELS = ("count", "negated", "family", "opening")
+_AFFIX_SIZES = (4, 6)
+_OPENING_REPEATS = 2
+
+
+def concept_counts(reading: Reading) -> dict[str, Matrix]:
+    negated, family = reading.negated, reading.family & ~reading.negated
+    opening = reading.mentions.first < reading.opening_end[reading.document]
+    height = len(reading.tokens.origins)
+    return {
+        name: tally(reading.document[chosen], reading.mentions.value[chosen], height)
+        for name, chosen in zip(CHANNELS, (~negated & ~family, negated, family, opening), strict=True)
+    }
+
+
+def word_occurrences(reading: Reading) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """For each kind of word feature: the word at which each one occurs, and its hash."""
+    tokens = reading.tokens
+
+    def column(hashes: np.ndarray) -> np.ndarray:
+        return (hashes >> np.uint64(34)).astype(np.int32)
+
+    kept = reading.kept_words()
+    plain = np.flatnonzero(kept)
+    opening = plain[plain < reading.opening_end[tokens.document[plain]]]
+    stressed = np.concatenate([plain, *[opening] * _OPENING_REPEATS])
+    spelled = tokens.words.spelled.take(tokens.kind)
+    words = column(spelled)
+
+    example = np.empty(len(tokens.words.spelled), np.intp)
+    example[tokens.kind] = np.arange(len(tokens))
+    start, end = tokens.start[example], tokens.end[example]
+    at, affixes = [], []
+    for size in _AFFIX_SIZES:
+        long = stressed[(end - start >= size).take(tokens.kind[stressed])]
+        for side, places in enumerate((start, end - size)):
+            at.append(long)
+            hashes = (tokens.letters(places, size) + np.uint64(side << 60)) * MIX
+            affixes.append(column(hashes).take(tokens.kind[long]))
+
+    second = np.flatnonzero(kept & (tokens.gap[:-1] & STOP == 0))
+    pairs = column(spelled[second - 1] * MIX + spelled[second])
+    return {
+        "words": (stressed, words[stressed]),
+        "opening_words": (opening, words[opening]),
+        "affixes": (np.concatenate(at), np.concatenate(affixes)),
+        "phrases": (np.concatenate([plain, second]), np.concatenate([words[plain], pairs])),
+    }
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """`counts` holds a wide matrix for each channel, and for each kind of word feature where asked."""
+
+    vocabulary: Vocabulary
+    texts: np.ndarray
+    counts: dict[str, Matrix]
+
+    @classmethod
+    def of_reading(cls, reading: Reading, texts: Sequence[str], words: bool) -> Self:
+        counts = concept_counts(reading)
+        if words:
+            for name, (at, hashes) in word_occurrences(reading).items():
+                counts[name] = tally(reading.tokens.document[at], hashes, len(texts))
+        return cls(reading.vocabulary, np.array(texts, object), counts)
+
+    @classmethod
+    def read(cls, extractor: Extractor, texts: Sequence[str], words: bool) -> Self:
+        batches = list(in_batches(texts, len)) or [[]]
+        return cls.joined([cls.of_reading(extractor.read(batch), batch, words) for batch in batches])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        counts = {name: sparse.vstack([part.counts[name] for part in parts], "csr") for name in parts[0].counts}
+        return cls(parts[0].vocabulary, np.concatenate([part.texts for part in parts]), counts)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, texts=self.texts[rows], counts={name: m[rows] for name, m in self.counts.items()})
+
+    def mentions(self, count_all: bool = False) -> Matrix:
+        """The affirmed mentions or, as the first paper counts, all of them."""
+        counts = self.counts
+        return counts["count"] + counts["negated"] + counts["family"] if count_all else counts["count"]

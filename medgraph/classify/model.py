@@ -1,0 +1,157 @@
+"""A trained model: one file, with its own vocabulary, that needs no server."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+
+import numpy as np
+
+from medgraph import arrayfile
+from medgraph.classify.corpus import Corpus
+from medgraph.classify.graph_scorer import GraphScorer
+from medgraph.classify.kernel_scorer import KernelScorer
+from medgraph.classify.prototype_scorer import PrototypeScorer
+from medgraph.classify.scorer import Scorer
+from medgraph.errors import InputError
+from medgraph.extract.extractor import Extractor, as_texts, in_batches
+from medgraph.extract.options import ExtractOptions
+from medgraph.extract.vocabulary import Vocabulary
+from medgraph.files import StrPath
+
+if TYPE_CHECKING:
+    from medgraph.classify.explanation import Explanation
+
+FORMAT = 1
+_SCORERS: tuple[type[Scorer], ...] = (GraphScorer, KernelScorer, PrototypeScorer)
+
+
+class Prediction(TypedDict):
+    """`label` and `probability` or, with several labels a document, `labels` and a probability for each."""
+
+    label: NotRequired[Any]
+    labels: NotRequired[list[Any]]
+    probability: float | list[float] | None
+    top: NotRequired[list[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """From scores to probabilities and labels."""
+
+    link: str  # softmax, sigmoid (several labels), or published (the second paper's equation 4)
+    scale: float = 1.0
+    offset: float = 0.0
+    thresholds: list[float] | None = None
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        logs = self.scale * scores + self.offset
+        if self.link != "softmax":
+            logs = -np.logaddexp(0, -logs)
+        if self.link == "sigmoid":
+            return np.asarray(np.exp(logs))
+        odds = np.exp(logs - logs.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    def chosen(self, scores: np.ndarray) -> np.ndarray:
+        """Documents by classes. The best class is always chosen, since every training document had one."""
+        best = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
+        return np.asarray(best if self.thresholds is None else best | (self.probabilities(scores) >= self.thresholds))
+
+
+@dataclass(frozen=True)
+class Model:
+    vocabulary: Vocabulary
+    options: ExtractOptions = field(repr=False)
+    classes: list[Any]
+    scorer: Scorer = field(repr=False)
+    decision: Decision = field(repr=False)
+    facts: dict[str, Any]  # about its training, for people
+
+    @property
+    def method(self) -> str:
+        return self.scorer.method
+
+    @property
+    def multilabel(self) -> bool:
+        return self.decision.thresholds is not None
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        return Extractor(self.vocabulary, self.options)
+
+    def scores(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Texts by classes, and whether each text has any feature that the method uses."""
+        parts = [
+            self.scorer.scores(Corpus.of_reading(self.extractor.read(batch), batch, self.scorer.uses_words))
+            for batch in list(in_batches(as_texts(texts), len)) or [[]]
+        ]
+        return np.concatenate([scores for scores, _ in parts]), np.concatenate([known for _, known in parts])
+
+    def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
+        """Texts by `classes`."""
+        return self.decision.probabilities(self.scores(texts)[0])
+
+    def predict(self, texts: Iterable[str], min_probability: float = 0.0) -> list[Any]:
+        """Each text's label or list of labels: None or [] where it has no feature, or none is likely enough."""
+        rows = self.classify(texts, min_probability=min_probability)
+        return [row["labels"] if self.multilabel else row["label"] for row in rows]
+
+    def classify(self, texts: Iterable[str], top: int = 0, min_probability: float = 0.0) -> list[Prediction]:
+        """Labels with their probabilities and, where asked, the `top` most likely classes."""
+        return self.predictions(*self.scores(texts), top, min_probability)
+
+    def predictions(
+        self, scores: np.ndarray, known: np.ndarray, top: int = 0, min_probability: float = 0.0
+    ) -> list[Prediction]:
+        if top < 0 or not 0 <= min_probability <= 1:
+            raise InputError("`top` cannot be negative, and `min_probability` must lie between 0 and 1.")
+        probabilities = self.decision.probabilities(scores)
+        chosen = self.decision.chosen(scores) & known[:, None] & (probabilities >= min_probability)
+        ranks = np.argsort(-scores, axis=1, kind="stable")[:, : None if self.multilabel else max(top, 1)]
+        ranked = (np.take_along_axis(column, ranks, 1).tolist() for column in (probabilities.round(6), chosen))
+        rows: list[Prediction] = []
+        for order, chances, picked, answered in zip(ranks.tolist(), *ranked, known.tolist(), strict=True):
+            labels = [self.classes[column] for column, is_picked in zip(order, picked, strict=True) if is_picked]
+            sure = [chance for chance, is_picked in zip(chances, picked, strict=True) if is_picked]
+            if self.multilabel:
+                rows.append({"labels": labels, "probability": sure})
+            else:
+                rows.append({"label": labels[0] if labels else None, "probability": sure[0] if sure else None})
+            if top:
+                best = zip(order[: top * answered], chances, strict=False)
+                rows[-1]["top"] = [{"label": self.classes[column], "probability": chance} for column, chance in best]
+        return rows
+
+    def explain(self, texts: Sequence[str]) -> "list[Explanation]":
+        """Why each text gets its label, and why not the runner-up."""
+        from medgraph.classify.explanation import explain
+
+        return [explain(self, text) for text in as_texts(texts)]
+
+    def save(self, path: StrPath) -> None:
+        scorer_meta, scorer_arrays = self.scorer.state()
+        meta = {
+            "method": self.method,
+            "classes": self.classes,
+            "decision": asdict(self.decision),
+            "options": asdict(self.options),
+            "facts": self.facts,
+            "scorer": scorer_meta,
+            "vocabulary": self.vocabulary.meta(),
+        }
+        arrays = arrayfile.nest("scorer", scorer_arrays) | arrayfile.nest("vocabulary", self.vocabulary.index.arrays())
+        arrayfile.save(path, "model", FORMAT, meta, arrays)
+
+
+def load_model(path: StrPath) -> Model:
+    meta, arrays = arrayfile.load(path, "model", FORMAT)
+    scorer = next(scorer for scorer in _SCORERS if scorer.method == meta["method"])
+    return Model(
+        Vocabulary.from_arrays(meta["vocabulary"], arrayfile.unnest("vocabulary", arrays)),
+        ExtractOptions(**meta["options"]),
+        meta["classes"],
+        scorer.from_state(meta["scorer"], arrayfile.unnest("scorer", arrays)),
+        Decision(**meta["decision"]),
+        meta["facts"],
+    )

@@ -1,0 +1,76 @@
+"""Blocks that need no labelled document: nearness to reference texts, and votes for anchors."""
+
+import re
+
+import numpy as np
+
+from medgraph.classify.corpus import Corpus
+from medgraph.classify.graph_scorer import Block, Sources, scaled
+from medgraph.classify.task import Task
+from medgraph.extract.index import MINOR_ID
+from medgraph.graphs.matrices import Columns
+from medgraph.graphs.srw import class_frequencies
+from medgraph.ontology.hierarchy import MAX_HOPS, Hierarchy
+
+# How far each block is trusted until labelled documents say more.
+_REFERENCE_TRUST = {"concepts": 12.0, "opening": 3.0, "words": 8.0, "affixes": 10.0}
+_ANCHOR_NAME_TRUST = {"concepts": 4.0, "words": 5.0, "affixes": 5.0}
+_ANCHOR_TRUST = 3.0
+_NAMES_PER_CLASS = 400
+
+
+def prior_blocks(task: Task, sources: Sources) -> list[tuple[Block, float]]:
+    """Each block with its expected weight. The block of the anchors' votes, if there is one, is last."""
+    blocks = []
+    if len(task.references):
+        blocks += _nearness(task.references, task.reference_membership, sources, _REFERENCE_TRUST)
+    if len(task.anchors):
+        concepts, hops = _under_anchors(task)
+        # The names under an anchor serve as its reference text, for documents that mention none of them.
+        names = Corpus.read(task.extractor, [_names(task, concepts, column) for column in hops.T], words=True)
+        blocks += _nearness(names, np.eye(hops.shape[1], dtype=np.float32), sources, _ANCHOR_NAME_TRUST)
+        blocks.append((_votes(concepts, np.isfinite(hops)), _ANCHOR_TRUST))
+    return blocks
+
+
+def _nearness(
+    texts: Corpus, membership: np.ndarray, sources: Sources, trust: dict[str, float]
+) -> list[tuple[Block, float]]:
+    """Cosine to each class's texts, with features weighed by how few classes have them."""
+    blocks = []
+    for source, weight in trust.items():
+        wide = sources.matrix(texts, source)
+        columns = Columns.used_in(wide)
+        compact = columns.compact(wide)
+        holders = (class_frequencies(compact, membership) > 0).sum(axis=1)
+        scale = np.log((membership.shape[1] + 0.5) / holders).astype(np.float32)
+        centroids = np.sqrt(scaled(compact, scale).T @ membership)
+        centroids /= np.maximum(np.linalg.norm(centroids, axis=0), 1e-9)
+        blocks.append((Block(source, columns, scale, centroids), weight))
+    return blocks
+
+
+def _under_anchors(task: Task) -> tuple[np.ndarray, np.ndarray]:
+    """The concepts under any anchor, and their hops below each class's nearest one (or infinity)."""
+    hierarchy = task.corpus.vocabulary.hierarchy
+    children, parents = hierarchy.links()
+    downward = Hierarchy.build(len(hierarchy), parents, children)
+    rows, below, hops = downward.ancestors(task.anchors, MAX_HOPS, len(hierarchy))
+    concepts, which = np.unique(below, return_inverse=True)
+    nearest = np.full((len(concepts), len(task.labels.classes)), np.inf, np.float32)
+    np.minimum.at(nearest, (which, task.anchor_classes[rows]), hops)
+    return concepts, nearest
+
+
+def _names(task: Task, concepts: np.ndarray, hops: np.ndarray) -> str:
+    vocabulary = task.corpus.vocabulary
+    nearest = concepts[np.argsort(hops, kind="stable")[: np.isfinite(hops).sum()]]
+    major = np.array([not re.match(MINOR_ID, concept) for concept in vocabulary.ids(nearest)], bool)
+    return ". ".join(vocabulary.names(nearest[major][:_NAMES_PER_CLASS]))
+
+
+def _votes(concepts: np.ndarray, under: np.ndarray) -> Block:
+    """A mention votes for each class above it: less where it has several, and less for a sprawling class."""
+    sizes = np.maximum(under.sum(axis=0), 1)
+    votes = under / np.sqrt(under.sum(axis=1, keepdims=True)) * (np.median(sizes[under.any(axis=0)]) / sizes) ** 0.2
+    return Block("exact", Columns(concepts.astype(np.int32)), np.ones(len(concepts), np.float32), votes)

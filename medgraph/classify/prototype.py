@@ -1,0 +1,124 @@
+"""Training the `prototype` method, in its published and its improved form."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from medgraph.classify import linear_program
+from medgraph.classify.labels import Labels
+from medgraph.classify.model import Decision
+from medgraph.classify.prototype_scorer import Prototypes, PrototypeScorer, PrototypeSpace, Recipe
+from medgraph.classify.stacking import calibrate
+from medgraph.classify.task import Task
+from medgraph.errors import InputError
+from medgraph.graphs.matrices import WIDTH, Columns, Matrix, tally, unit_rows, with_ancestors
+from medgraph.graphs.srw import class_frequencies
+
+BETA = 0.01
+_PENALTY = 0.1
+_REFERENCE_WORTH = 3.0  # documents
+_SMOOTHING = 0.1
+_FLATTENING = 1 / 3  # a root, so that a class's rare concepts count beside its frequent ones
+_MOST_DOCUMENTS = 5000  # in the improved form's program, which has only a few hundred unknowns
+_FEWEST_PER_CLASS = 3
+_UNTRAINED = (0.0, 0.0, 1.0, 3.0)
+_UNTRAINED_SCALE = 10.0
+
+
+@dataclass(frozen=True)
+class Form:
+    recipe: Recipe
+    published: bool
+    per_class: bool
+    class_frequency: bool
+
+
+def train_prototype(task: Task, form: Form, seed: int) -> tuple[PrototypeScorer, Decision, dict[str, Any]]:
+    labels, frequencies = task.labels, form.recipe.frequencies(task.corpus)
+    references = reference_frequencies(task, form.recipe)
+    space = prototype_space(frequencies, labels, references, form)
+    if not len(space.columns):
+        raise InputError(
+            "The references and the documents share no medical concept, so the prototype method has no "
+            "features. Use the graph method, or load a vocabulary that fits the texts."
+        )
+    classes = len(labels.classes)
+    if form.published and len(labels):
+        terms, truth = space.terms(space.vectors(frequencies)), labels
+    elif len(labels) >= _FEWEST_PER_CLASS * classes:
+        terms, truth = _held_out_terms(task, frequencies, references, form, seed)
+    else:
+        terms, truth = np.empty((0, classes, 0)), labels.take(np.empty(0, np.intp))
+    if not len(truth):
+        coefficients = np.tile(_UNTRAINED, (classes, len(space.prototypes)))
+        return PrototypeScorer(space, coefficients, np.zeros(classes)), calibrate(terms.sum(axis=2), truth, _UNTRAINED_SCALE), {}
+
+    solution = linear_program.solve(terms, truth, form.per_class, 0 if form.published else _PENALTY)
+    start = solution.start
+    if not (unseen := ~truth.matrix.any(axis=0)).all() and not form.published:
+        start = np.where(unseen, np.median(start[~unseen]), start)  # the program would push them away for ever
+    scores = -(terms * solution.coefficients).sum(axis=2) - start
+    as_published = form.published and not labels.multilabel
+    decision = Decision("published", BETA) if as_published else calibrate(scores, truth, 2.0)
+    facts = {"constraints_held": round(solution.constraints_held, 4)}
+    return PrototypeScorer(space, solution.coefficients, start), decision, facts
+
+
+def _held_out_terms(
+    task: Task, frequencies: Matrix, references: Matrix, form: Form, seed: int
+) -> tuple[np.ndarray, Labels]:
+    """Each document's terms against prototypes made without it, as a new document would meet them."""
+    rows, terms = [np.empty(0, np.intp)], []
+    for train, test in task.inner_folds(seed):
+        space = prototype_space(frequencies[train], task.labels.take(train), references, form)
+        test = np.random.default_rng(seed).permutation(test)[: _MOST_DOCUMENTS - sum(map(len, rows))]
+        rows.append(test)
+        terms.append(space.terms(space.vectors(frequencies[test])))
+    truth = task.labels.take(np.concatenate(rows))
+    return np.concatenate(terms) if terms else np.empty((0, len(truth.classes), 0)), truth
+
+
+def reference_frequencies(task: Task, recipe: Recipe) -> Matrix:
+    """Classes by concepts: each class's references as one text, which also names its anchors."""
+    classes = len(task.labels.classes)
+    texts = recipe.frequencies(task.references).tocoo()
+    anchors = tally(task.anchor_classes, task.anchors, classes)
+    if recipe.decay:
+        anchors = with_ancestors(anchors, task.corpus.vocabulary.hierarchy, recipe.decay)
+    named = anchors.tocoo()
+    cells = np.append(task.reference_classes[texts.row], named.row), np.append(texts.col, named.col)
+    return Matrix(sparse.coo_array((np.append(texts.data, named.data), cells), shape=(classes, WIDTH)))
+
+
+def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, form: Form) -> PrototypeSpace:
+    recipe, membership = form.recipe, labels.matrix
+    in_documents, in_references = Columns.used_in(frequencies).keys, Columns.used_in(references).keys
+    restricted = form.published and references.nnz and len(labels)
+    columns = Columns(np.intersect1d(in_documents, in_references) if restricted else np.union1d(in_documents, in_references))
+    documents, texts = columns.compact(frequencies), columns.compact(references)
+
+    holders = class_frequencies(documents, membership).astype(np.float64)
+    described = texts.T.toarray() > 0
+    rarity = np.ones(len(columns))
+    if recipe.weighting in ("M4", "M5") and len(labels):
+        rarity *= np.log(len(labels) / np.maximum(np.bincount(documents.indices, minlength=len(columns)), 1))
+    if form.class_frequency:
+        rarity *= np.log(len(labels.classes) / np.maximum((holders > 0 if len(labels) else described).sum(axis=1), 1))
+    vectors = recipe.vectors(documents, rarity)
+
+    sizes = np.maximum(membership.sum(axis=0), 1)
+    sums, described_as = vectors.T @ membership, recipe.vectors(texts, rarity).T.toarray()
+    if form.published:
+        specificity = holders / sizes if len(labels) else described.astype(np.float64)
+        values = {"references": described_as} if references.nnz else {"documents": sums / sizes}
+    else:
+        # p(C|i), with large classes damped; squared, so that a concept must be typical of one class.
+        mass = sums / np.sqrt(sizes / sizes.mean()) + _REFERENCE_WORTH * described_as
+        specificity = (mass / (mass.sum(axis=1, keepdims=True) + _SMOOTHING)) ** 2
+        values = {"references": described_as} if references.nnz else {}
+        if len(labels):
+            values["documents"] = unit_rows(Matrix(sums.T ** _FLATTENING)).T.toarray()
+    prototypes = {origin: Prototypes(prototype, specificity) for origin, prototype in values.items()}
+    return PrototypeSpace(recipe, columns, rarity, prototypes)

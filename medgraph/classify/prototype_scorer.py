@@ -1,0 +1,145 @@
+"""The trained form of the `prototype` method (Itert, Duch and Pestian): distances to class prototypes."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from medgraph.arrayfile import Arrays, nest
+from medgraph.classify.corpus import Corpus
+from medgraph.classify.graph_scorer import Sources
+from medgraph.classify.scorer import Shares
+from medgraph.extract.mentions import Reading
+from medgraph.graphs.matrices import Columns, Matrix, entry_rows, keep_entries, unit_rows, with_ancestors, with_values
+
+WEIGHTINGS = ("M0", "M1", "M2", "M3", "M4", "M5", "log")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How counts become the vectors that are compared."""
+
+    weighting: str
+    unit_length: bool
+    decay: float  # per hop upward; 0 keeps to the mentioned concepts, as published
+    types: list[str]
+    count_all: bool
+
+    def mentioned(self, corpus: Corpus) -> Matrix:
+        counts = Sources(self.decay).mentioned(corpus, "exact") if self.decay else corpus.mentions(self.count_all)
+        return keep_entries(counts, corpus.vocabulary.of_types(self.types)[counts.indices]) if self.types else counts
+
+    def frequencies(self, corpus: Corpus) -> Matrix:
+        mentioned = self.mentioned(corpus)
+        return with_ancestors(mentioned, corpus.vocabulary.hierarchy, self.decay) if self.decay else mentioned
+
+    def vectors(self, compact: Matrix, rarity: np.ndarray) -> Matrix:
+        """`rarity` is each feature's log(N / df), its log(K / cf), their product or 1."""
+        tf = compact.data.astype(np.float64)
+        damped = np.where(tf >= 1, 1 + np.log(np.maximum(tf, 1)), tf)  # an ancestor's count may be below 1
+        values = {"M0": tf, "M1": np.ones_like(tf), "M2": np.sqrt(tf), "log": np.log1p(tf)}.get(self.weighting, damped)
+        values = values * rarity[compact.indices]
+        if self.weighting == "M5":
+            lengths = np.maximum(compact.sum(axis=1), 1)
+            values = np.round(10 * values / (1 + np.log(lengths))[entry_rows(compact)])
+        vectors = keep_entries(with_values(compact, values), values > 0)
+        return unit_rows(vectors) if self.unit_length else vectors
+
+
+@dataclass(frozen=True)
+class Prototypes:
+    """One prototype for each class, as arrays of features by classes."""
+
+    values: np.ndarray  # R
+    specificity: np.ndarray  # p(i|C) as published, or p(C|i)
+
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """The first sum of a document that has none of the features."""
+        return np.asarray((self.values * self.specificity).sum(axis=0))
+
+    def entry_terms(self, features: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+        """Entries by classes by four: what a document's features change in the sums of a1 to a4."""
+        r, d = self.values[features], amounts[:, None]
+        terms = np.stack([-r, d * (r == 0), -d * (r > d), -r * (r <= d)], axis=-1)
+        return np.asarray(terms * self.specificity[features][:, :, None])
+
+    def terms(self, vectors: Matrix) -> np.ndarray:
+        """Documents by classes by four: the sums that a1 to a4 multiply."""
+        classes = self.values.shape[1]
+        sums = np.zeros((vectors.shape[0], classes, 4))
+        step = max(1, 100_000 * vectors.shape[0] // max(1, vectors.nnz * classes))
+        for start in range(0, vectors.shape[0], step):
+            part = vectors[start : start + step]
+            adder = Matrix((np.ones(part.nnz), np.arange(part.nnz), part.indptr), shape=(part.shape[0], part.nnz))
+            entries = self.entry_terms(part.indices, part.data).reshape(part.nnz, classes * 4)
+            sums[start : start + step] = (adder @ entries).reshape(-1, classes, 4)
+        sums[:, :, 0] += self.totals
+        return sums
+
+
+@dataclass(frozen=True)
+class PrototypeSpace:
+    recipe: Recipe
+    columns: Columns
+    rarity: np.ndarray
+    prototypes: dict[str, Prototypes]  # by origin: `references`, `documents`
+
+    def vectors(self, frequencies: Matrix) -> Matrix:
+        return self.recipe.vectors(self.columns.compact(frequencies), self.rarity)
+
+    def terms(self, vectors: Matrix) -> np.ndarray:
+        """Documents by classes by four for each of a class's prototypes."""
+        return np.concatenate([prototypes.terms(vectors) for prototypes in self.prototypes.values()], axis=2)
+
+
+@dataclass(frozen=True)
+class PrototypeScorer:
+    """A class's score is minus its distance."""
+
+    method: ClassVar[str] = "prototype"
+
+    space: PrototypeSpace
+    coefficients: np.ndarray  # classes by (a1 to a4 of each prototype)
+    start: np.ndarray  # d0
+    uses_words: bool = False
+
+    def scores(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+        vectors = self.space.vectors(self.space.recipe.frequencies(corpus))
+        distances = (self.space.terms(vectors) * self.coefficients).sum(axis=2) + self.start
+        return -distances, np.diff(vectors.indptr) > 0
+
+    def shares(self, corpus: Corpus, reading: Reading) -> Shares:
+        space, recipe = self.space, self.space.recipe
+        vector, mentioned = space.vectors(recipe.frequencies(corpus)), recipe.mentioned(corpus)
+        by_feature = np.zeros((len(space.columns), len(self.start)))
+        missing = np.zeros(len(self.start))
+        for prototypes, coefficients in zip(
+            space.prototypes.values(), np.split(self.coefficients, len(space.prototypes), axis=1), strict=True
+        ):
+            terms = prototypes.entry_terms(vector.indices, vector.data) * coefficients
+            by_feature[vector.indices] -= terms[:, :, 1:].sum(axis=2)
+            missing -= prototypes.totals * coefficients[:, 0] + terms[:, :, 0].sum(axis=0)
+        climb = {} if recipe.decay else {"max_hops": 0}
+        rows, through, hops = corpus.vocabulary.hierarchy.ancestors(mentioned.indices, **climb)
+        columns = space.columns.positions(through)
+        rows, through, hops, columns = (part[columns >= 0] for part in (rows, through, hops, columns))
+        amounts = mentioned.data[rows] * recipe.decay**hops
+        values = (amounts / np.bincount(columns, amounts)[columns])[:, None] * by_feature[columns]
+        return Shares(-self.start, [(mentioned.indices[rows], through, values)], missing=missing)
+
+    def state(self) -> tuple[dict[str, Any], Arrays]:
+        space = self.space
+        arrays = {"keys": space.columns.keys, "rarity": space.rarity, "coefficients": self.coefficients, "start": self.start}
+        for origin, prototypes in space.prototypes.items():
+            arrays |= nest(origin, {"values": prototypes.values, "specificity": prototypes.specificity})
+        return {"recipe": asdict(space.recipe), "origins": list(space.prototypes)}, arrays
+
+    @classmethod
+    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        prototypes = {
+            origin: Prototypes(arrays[f"{origin}/values"], arrays[f"{origin}/specificity"]) for origin in meta["origins"]
+        }
+        space = PrototypeSpace(Recipe(**meta["recipe"]), Columns(arrays["keys"]), arrays["rarity"], prototypes)
+        return cls(space, arrays["coefficients"], arrays["start"])

@@ -1,0 +1,43 @@
+"""What each method's trained part must do."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
+
+from medgraph.arrayfile import Arrays
+from medgraph.classify.corpus import Corpus
+from medgraph.extract.mentions import Reading
+
+
+@dataclass
+class Shares:
+    """One document's scores, taken apart. Each value has one number for each class, and all add up."""
+
+    baseline: np.ndarray
+    # Rows of (mentioned concept, the concept through which it counted, shares).
+    concepts: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = field(default_factory=list)
+    # Rows of (word in the document, shares).
+    words: list[tuple[np.ndarray, np.ndarray]] = field(default_factory=list)
+    # What the classes' prototypes have and the document lacks.
+    missing: np.ndarray | None = None
+
+
+class Scorer(Protocol):
+    method: ClassVar[str]
+
+    @property
+    def uses_words(self) -> bool: ...
+
+    def scores(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+        """Documents by classes, and whether each document has any feature that the method uses."""
+        ...
+
+    def shares(self, corpus: Corpus, reading: Reading) -> Shares:
+        """For a corpus of one document."""
+        ...
+
+    def state(self) -> tuple[dict[str, Any], Arrays]: ...
+
+    @classmethod
+    def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self: ...

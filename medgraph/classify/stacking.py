@@ -1,0 +1,69 @@
+"""One small logistic regression, shared by all classes, over scores that were made out of fold."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, log_softmax
+
+from medgraph.classify.labels import Labels
+from medgraph.classify.model import Decision
+
+_OWN_OFFSET_FROM = 10  # documents of a class; fewer say too little about it
+_OFFSET_PENALTY = 4.0
+_OWN_THRESHOLD_FROM = 50
+_THRESHOLDS = np.linspace(0.1, 0.7, 25)
+
+
+def fit_stack(
+    scores: np.ndarray, labels: Labels, expected: np.ndarray, offsets: bool = True, firmness: float | np.ndarray = 1.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weights for `scores` (documents by classes by views), and an offset for each class.
+
+    The weights are drawn towards `expected`, so few documents or none still give a sound model. None
+    is negative, so that a feature that speaks for a class in its view does so in the explanation too.
+    """
+    truth = labels.matrix
+    views, classes = len(expected), truth.shape[1]
+    if not len(truth):
+        return expected, np.zeros(classes)
+    free = (truth.sum(axis=0) >= _OWN_OFFSET_FROM) & offsets
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        weights, own, shared = np.split(parameters, [views, views + classes])
+        logits = scores @ weights + own * free + shared
+        if labels.multilabel:
+            value, errors = (np.logaddexp(0, logits) - logits * truth).sum(), expit(logits) - truth
+        else:
+            logs = log_softmax(logits, axis=1)
+            value, errors = -logs[truth].sum(), np.exp(logs) - truth
+        drift = firmness * (weights - expected)
+        value += (drift @ (weights - expected) + _OFFSET_PENALTY * own @ own + shared @ shared / 100) / 2
+        slopes = np.tensordot(errors, scores, 2) + drift, errors.sum(axis=0) * free + _OFFSET_PENALTY * own
+        return value, np.concatenate([*slopes, errors.sum() + shared / 100])
+
+    start = np.concatenate([expected, np.zeros(classes + 1)])
+    bounds = [(1e-3, None)] * views + [(None, None)] * (classes + 1)
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return best[:views], best[views:-1] * free + best[-1]
+
+
+def calibrate(scores: np.ndarray, labels: Labels, expected: float) -> Decision:
+    """Probabilities for one method's held-out scores, which leave the order of the classes as it is."""
+    scale, offset = fit_stack(scores[:, :, None], labels, np.array([expected]), offsets=False, firmness=4 / expected**2)
+    return decide(scores, labels, float(scale[0]), float(offset[0]))
+
+
+def decide(scores: np.ndarray, labels: Labels, scale: float = 1.0, offset: float = 0.0) -> Decision:
+    if not labels.multilabel:
+        return Decision("softmax", scale)
+    return Decision("sigmoid", scale, offset, _thresholds(expit(scale * scores + offset), labels.matrix))
+
+
+def _thresholds(probabilities: np.ndarray, truth: np.ndarray) -> list[float]:
+    """The threshold with the best F1: a frequent class's own, and else the one that is best overall."""
+    chosen = [probabilities >= threshold for threshold in _THRESHOLDS]
+    hits = np.array([(picked & truth).sum(axis=0) for picked in chosen])
+    totals = np.array([picked.sum(axis=0) for picked in chosen]) + truth.sum(axis=0) + 1e-9
+    towards_half = -1e-9 * np.abs(_THRESHOLDS - 0.5)
+    overall = _THRESHOLDS[(hits.sum(axis=1) / totals.sum(axis=1) + towards_half).argmax()]
+    own = _THRESHOLDS[(hits / totals + towards_half[:, None]).argmax(axis=0)]
+    return list(np.where(truth.sum(axis=0) >= _OWN_THRESHOLD_FROM, (own + overall) / 2, overall).tolist())

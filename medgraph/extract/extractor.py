@@ -1,0 +1,147 @@
+"""Finds the concepts in texts."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+import numpy as np
+
+from medgraph.arrays import distinct, fingerprint, positions_in
+from medgraph.errors import InputError
+from medgraph.extract.context import ContextRules
+from medgraph.extract.index import resolve_short_forms
+from medgraph.extract.lexicon import Lexicon
+from medgraph.extract.matcher import Matches, match
+from medgraph.extract.mentions import Mention, Reading
+from medgraph.extract.options import ExtractOptions
+from medgraph.extract.sections import SectionRules
+from medgraph.extract.terms import CURATED, TermCompiler, TermTable
+from medgraph.extract.tokens import Tokens, tokenise
+from medgraph.extract.vocabulary import Vocabulary
+
+T = TypeVar("T")
+
+LONGEST_TEXT = 10_000_000
+_BATCH_CHARACTERS = 1_000_000
+_BATCH_DOCUMENTS = 10_000
+
+
+def in_batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """Batches that are large enough for NumPy and small enough for the processor's cache."""
+    batch: list[T] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_DOCUMENTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def as_texts(texts: Any) -> list[str]:
+    """A list, array, or pandas or Polars column as a list of strings. A missing text is empty."""
+    if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+        raise InputError("Expected several texts, such as a list of strings. For one text, pass [text].")
+    if len(shape := getattr(texts, "shape", ())) == 2:
+        if shape[1] != 1:
+            raise InputError(f"Expected one column of texts, and got a table of {shape[1]} columns.")
+        texts = np.asarray(texts)[:, 0]
+    checked = list(texts)
+    for position, text in enumerate(checked):
+        if not isinstance(text, str):
+            if not is_missing(text):
+                raise InputError(f"Text {position} is of type {type(text).__name__}. Pass strings.")
+            checked[position] = ""
+        elif len(text) > LONGEST_TEXT:
+            raise InputError(f"Text {position} is longer than {LONGEST_TEXT:,} characters. Split it.")
+    return checked
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN or pandas' NA."""
+    return value is None or type(value).__name__ == "NAType" or (isinstance(value, float) and value != value)
+
+
+class Extractor:
+    def __init__(self, vocabulary: Vocabulary, options: ExtractOptions | None = None) -> None:
+        self.vocabulary = vocabulary
+        self.options = options = options or ExtractOptions()
+        plain = Lexicon(vocabulary.language)
+        self._context = ContextRules(plain)
+        self._sections = SectionRules(plain)
+        self._kept_sections = self._choose_sections()
+        self._allowed = vocabulary.of_types(options.types) if options.types else None
+        own_texts = [*vocabulary.curated_texts(), *options.short_forms]
+        self._own_words = distinct(tokenise(own_texts, plain).words.spelled)
+        self._tables = [vocabulary.index.terms]
+        if vocabulary.curated_texts():
+            self._tables.append(vocabulary.curated_terms)
+        if options.short_forms:
+            self._tables.append(self._own_short_forms(plain))
+        self._lexicon = Lexicon(
+            vocabulary.language, vocabulary.index.dictionary, self._correct if options.spelling else None
+        )
+        self._match: Callable[[Tokens], Matches] = self._match_terms
+        if options.engine == "quickumls":
+            from medgraph.extract.quickumls import QuickUmls
+
+            self._match = QuickUmls(vocabulary, options, self._allowed).match
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.vocabulary, self.options)
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.vocabulary.terms_fingerprint, asdict(self.options))
+
+    def extract(self, texts: Iterable[str]) -> list[list[Mention]]:
+        """The mentions of each text, in text order."""
+        batches = in_batches(as_texts(texts), len)
+        return [mentions for batch in batches for mentions in self.read(batch).records()]
+
+    def read(self, texts: Sequence[str]) -> Reading:
+        """One batch, as arrays."""
+        tokens = tokenise(texts, self._lexicon)
+        mentions, (owners, rivals) = self._match(tokens)
+        headings = self._sections.apply(tokens, mentions)
+        if not self._kept_sections.all():
+            under = np.searchsorted(headings.first, mentions.first, "right") - 1
+            kept = np.flatnonzero(self._kept_sections[headings.value[under]])
+            mentions, owners = mentions.take(kept), positions_in(kept, owners)
+            owners, rivals = owners[owners >= 0], rivals[owners >= 0]
+        context = self._context.apply(tokens, mentions)
+        names = self._sections.names
+        return Reading(
+            self.vocabulary, tokens, mentions, (owners, rivals), context, headings, names, self._kept_sections
+        )
+
+    def _match_terms(self, tokens: Tokens) -> Matches:
+        return match(tokens, self._tables, self.vocabulary.hierarchy, self._allowed)
+
+    def _correct(self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray) -> dict[int, str]:
+        doubtful = doubtful & (positions_in(self._own_words, hashes) < 0)
+        return self.vocabulary.index.speller.correct(words, hashes, doubtful, self.vocabulary.language.confusable)
+
+    def _choose_sections(self) -> np.ndarray:
+        names = self._sections.names
+        keep, drop = (
+            ["_".join(name.lower().replace("-", " ").split()) for name in given]
+            for given in (self.options.keep_sections, self.options.drop_sections)
+        )
+        if unknown := [name for name in keep + drop if name not in names]:
+            raise InputError(f"{unknown[0]!r} is not a section. Choose from: {', '.join(names)}.")
+        return np.array([(not keep or name in keep) and name not in drop for name in names])
+
+    def _own_short_forms(self, lexicon: Lexicon) -> TermTable:
+        forms = self.options.short_forms
+        texts, concepts, _ = resolve_short_forms(forms, self.vocabulary.find)
+        if lost := [form for form in forms if form not in texts]:
+            raise InputError(
+                f"The vocabulary has no term for the meaning of the short form {lost[0]!r}. "
+                "Find one with `medgraph ontology search`."
+            )
+        compiler = TermCompiler(lexicon, len(texts))
+        compiler.add(texts, concepts, np.full(len(texts), CURATED))
+        return compiler.table()

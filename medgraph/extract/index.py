@@ -1,0 +1,160 @@
+"""An ontology compiled for matching: built once, then opened at once from disk."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache, partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from medgraph import arrayfile
+from medgraph.arrayfile import Arrays, nest, unnest
+from medgraph.arrays import HashTable, Strings, distinct, fingerprint, hash_strings
+from medgraph.extract import terms
+from medgraph.extract.language import DATA, Language, fold, parse_short_forms, phrases
+from medgraph.extract.lexicon import Lexicon
+from medgraph.extract.spelling import Speller, english_dictionary
+from medgraph.extract.terms import TermCompiler, TermTable
+from medgraph.extract.tokens import Tokens
+from medgraph.files import StrPath
+from medgraph.ontology.hierarchy import Hierarchy
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from medgraph.ontology.records import Ontology, Source
+
+_FORMAT = 1
+_CONCEPTS_AT_ONCE = 30_000
+# MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
+MINOR_ID = r"^C(\d{6}|\d{9})$"
+
+
+@cache
+def rules_version() -> str:
+    """Part of an index's file name, so that new rules make a new index."""
+    return fingerprint(_FORMAT, [path.read_text("utf-8") for path in sorted(DATA.iterdir()) if path.is_file()])
+
+
+@dataclass(frozen=True)
+class Index:
+    meta: dict[str, Any]  # fingerprint, sources, language, type_sets
+    ids: Strings
+    names: Strings
+    type_set: np.ndarray
+    numbers: HashTable  # by id, or by a source code in lower case
+    hierarchy: Hierarchy
+    terms: TermTable
+    speller: Speller
+    dictionary: HashTable
+
+    @classmethod
+    def build(cls, ontology: "Ontology", sources: "Sequence[Source]" = (), version: str = "") -> Self:
+        import polars as pl
+
+        concepts = ontology.concepts
+        language = Language.english()
+        lexicon = Lexicon(language)
+        compiler = TermCompiler(lexicon, int(concepts["terms"].list.len().sum()))
+        known, usage = [], Counter[str]()
+        for piece in concepts.with_row_index().iter_slices(_CONCEPTS_AT_ONCE):
+            rows = piece.select("index", "name", "terms", minor=pl.col("id").str.contains(MINOR_ID))
+            rows = rows.explode("terms").drop_nulls("terms")
+            minor, is_name = rows["minor"].to_numpy(), (rows["terms"] == rows["name"]).to_numpy()
+            standing = np.where(
+                is_name, np.where(minor, terms.MINOR_NAME, terms.NAME), np.where(minor, terms.MINOR_SYNONYM, terms.SYNONYM)
+            )
+            tokens = compiler.add(rows["terms"].to_list(), rows["index"].to_numpy(), standing)
+            known.append(tokens.words.spelled)
+            usage.update(_spelled_words(tokens, ~minor, language))
+        listed = parse_short_forms((DATA / "short_forms.txt").read_text("utf-8"), "short_forms.txt")
+        tokens = compiler.add(*resolve_short_forms(listed, partial(compiler.table().look_up, lexicon=lexicon)))
+        known.append(tokens.words.spelled)
+        usage.update(_spelled_words(tokens, np.ones(len(tokens.origins), bool), language))
+        idioms = phrases(language.rules["not_mentions"])
+        compiler.add(idioms, np.full(len(idioms), terms.BLOCKED), np.full(len(idioms), terms.CURATED_BLOCK))
+        type_sets = concepts["types"].list.join("\x1f")
+        kinds = type_sets.unique().sort()
+        meta = {
+            "fingerprint": fingerprint(version or ontology.fingerprint, rules_version()),
+            "sources": [asdict(source) for source in sources or [ontology.source]],
+            "language": language.rules,
+            "type_sets": [kind.split("\x1f") if kind else [] for kind in kinds],
+        }
+        return cls(
+            meta,
+            Strings.build(concepts["id"]),
+            Strings.build(concepts["name"]),
+            (type_sets.rank("dense") - 1).to_numpy().astype(np.int32),
+            _numbers(concepts),
+            Hierarchy.build(len(concepts), *ontology.numbered_links),
+            compiler.table(),
+            Speller.build(distinct(np.concatenate(known)), usage),
+            english_dictionary(),
+        )
+
+    def arrays(self) -> Arrays:
+        arrays = {"type_set": self.type_set}
+        for name in ("ids", "names", "numbers", "hierarchy", "terms", "speller", "dictionary"):
+            arrays |= nest(name, getattr(self, name).arrays())
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        return cls(
+            meta,
+            Strings(**unnest("ids", arrays)),
+            Strings(**unnest("names", arrays)),
+            arrays["type_set"],
+            HashTable(**unnest("numbers", arrays)),
+            Hierarchy(**unnest("hierarchy", arrays)),
+            TermTable.from_arrays(unnest("terms", arrays)),
+            Speller.from_arrays(unnest("speller", arrays)),
+            HashTable(**unnest("dictionary", arrays)),
+        )
+
+    def save(self, path: StrPath) -> None:
+        arrayfile.save(path, "index", _FORMAT, self.meta, self.arrays())
+
+    @classmethod
+    def open(cls, path: StrPath) -> Self:
+        return cls.from_arrays(*arrayfile.load(path, "index", _FORMAT))
+
+
+def code_key(code: str) -> str:
+    return "code " + code.strip().casefold()
+
+
+def resolve_short_forms(
+    forms: Mapping[str, Sequence[str]], look_up: Callable[[list[str]], list[list[int]]]
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Short forms as terms of the concepts that their meanings name, ready for `TermCompiler.add`."""
+    named = iter(look_up([meaning for meanings in forms.values() for meaning in meanings]))
+    texts, concepts, standing = [], [], []
+    for form, meanings in forms.items():
+        for rank, found in enumerate(filter(None, islice(named, len(meanings)))):
+            texts.append(form)
+            concepts.append(found[0])
+            standing.append(terms.LISTED_ALTERNATIVE if rank else terms.LISTED)
+    return texts, np.array(concepts, np.int32), np.array(standing, np.uint8)
+
+
+def _spelled_words(tokens: Tokens, wanted: np.ndarray, language: Language) -> Counter[str]:
+    chosen = np.flatnonzero(wanted[tokens.document])
+    _, examples, counts = np.unique(tokens.kind[chosen], return_index=True, return_counts=True)
+    words = language.spell(list(map(fold, tokens.quote(chosen[examples], chosen[examples] + 1))))
+    usage = Counter[str]()
+    for word, count in zip(words, counts.tolist(), strict=True):
+        usage[word] += count
+    return usage
+
+
+def _numbers(concepts: "pl.DataFrame") -> HashTable:
+    keys, numbers = [], []
+    for piece in concepts.with_row_index().iter_slices(200_000):
+        coded = piece.select("index", "codes").explode("codes").drop_nulls()
+        keys += [hash_strings(piece["id"].to_list()), hash_strings([code_key(code) for code in coded["codes"]])]
+        numbers += [piece["index"].to_numpy(), coded["index"].to_numpy()]
+    return HashTable.build(np.concatenate(keys), np.concatenate(numbers))

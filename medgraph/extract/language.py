@@ -1,0 +1,79 @@
+"""The rules of the language, as data that travels with each index."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from medgraph.errors import InputError
+
+DATA = Path(__file__).with_name("data")
+
+_GREEK = dict(zip("αβγδκμ", ["alpha", "beta", "gamma", "delta", "kappa", "mu"], strict=True))
+_PLAIN = str.maketrans({**_GREEK, "’": "'", "ʼ": "'", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l"})
+_INVISIBLE = ("Mn", "Cf", "Cs")
+
+
+def fold(word: str) -> str:
+    """Lower case, without accents, ligatures or invisible characters."""
+    if word.isascii():
+        return word.lower()
+    parts = unicodedata.normalize("NFKD", word).casefold().translate(_PLAIN)
+    return "".join(part for part in parts if unicodedata.category(part) not in _INVISIBLE)
+
+
+def phrases(listed: str) -> list[str]:
+    return [" ".join(phrase.split()) for phrase in listed.split(",")]
+
+
+def parse_short_forms(text: str, origin: str) -> dict[str, list[str]]:
+    """Read lines of `form = meaning | another meaning`."""
+    forms: dict[str, list[str]] = {}
+    for number, line in enumerate(text.splitlines(), 1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        form, _, meanings = line.partition("=")
+        if not form.strip() or not meanings.strip():
+            raise InputError(f"{origin}, line {number}: write it as `short form = meaning`.")
+        forms.setdefault(form.strip(), []).extend(meaning.strip() for meaning in meanings.split("|"))
+    return forms
+
+
+class Language:
+    def __init__(self, rules: dict[str, Any]) -> None:
+        self.rules = rules
+        self.function_words = frozenset(rules["function_words"].split())
+        self.abbreviated = frozenset(rules["abbreviated"].split())
+        self.confusable = rules["confusable"].split()
+
+    @classmethod
+    def english(cls) -> Self:
+        import tomllib
+
+        return cls(tomllib.loads((DATA / "english.toml").read_text("utf-8")))
+
+    def spell(self, folded: Sequence[str]) -> list[str]:
+        """Each word in the singular and in American spelling."""
+        return _rewrite(folded, self.rules["spelling"])
+
+    def generalise(self, spelled: Sequence[str]) -> list[str]:
+        """The form that each word shares with its adjective, its Latin plural and its equivalents."""
+        forms = _rewrite(spelled, self.rules["forms"])
+        return list(map(self._equivalents.get, forms, forms))
+
+    @cached_property
+    def _equivalents(self) -> dict[str, str]:
+        groups = [line.split() for line in self.rules["equivalents"].splitlines()]
+        forms = iter(_rewrite([word for group in groups for word in group], self.rules["forms"]))
+        groups = [[next(forms) for _ in group] for group in groups]
+        return {word: group[0] for group in groups for word in group}
+
+
+def _rewrite(words: Sequence[str], rules: list[list[str]]) -> list[str]:
+    # One pass of each rule over all the words costs far less than each rule on each word.
+    lines = "\n".join(["", *words, ""])
+    for pattern, replacement in rules:
+        lines = re.sub(pattern, replacement, lines)
+    return lines.split("\n")[1:-1]

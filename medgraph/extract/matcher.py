@@ -1,0 +1,203 @@
+"""From words to concepts: the longest term wins, and case, spelling and context choose its meaning."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from medgraph.arrays import distinct, hash_strings, positions_in, run_starts, spread
+from medgraph.extract import terms
+from medgraph.extract.abbreviations import defined_short_forms
+from medgraph.extract.lexicon import CAPITALS, ENGLISH, FREQUENT, FUNCTION_WORD, LOWER, NUMBER, TITLE
+from medgraph.extract.phrases import Spans, extend, leftmost_longest
+from medgraph.extract.terms import BLOCKED, TermTable
+from medgraph.extract.tokens import BREAK, COMMA, DASH, STOP, Tokens
+from medgraph.ontology.hierarchy import Hierarchy, pair, unpair
+
+_OF, _THE, _AND, _OR = hash_strings(["of", "the", "and", "or"])
+
+# A candidate's score: each of these outweighs all below it, down to the term's standing.
+_EXACT, _CURATED, _LITERAL, _SUPPORT = 256, 128, 64, 8
+_CONTEXT_HOPS = 2
+
+
+class Matches(NamedTuple):
+    spans: Spans  # in text order, with the concept as value
+    rivals: tuple[np.ndarray, np.ndarray]  # a row of `spans`, and another concept that it could mean
+
+
+class _Candidates(NamedTuple):
+    first: np.ndarray
+    stop: np.ndarray
+    concept: np.ndarray
+    score: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "_Candidates":
+        return _Candidates(*(column[rows] for column in self))
+
+
+def match(
+    tokens: Tokens, tables: Sequence[TermTable], hierarchy: Hierarchy, allowed: np.ndarray | None
+) -> Matches:
+    """`allowed` settles an ambiguity in favour of the wanted types; it never shortens a match."""
+    parts = [_candidates(tokens, table) for table in tables]
+    found = _Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+    chosen = leftmost_longest(found.first, found.stop)
+    stop_at = np.zeros(len(tokens), np.intp)
+    stop_at[found.first[chosen]] = found.stop[chosen]
+    spans, rivals = _disambiguate(tokens, found.take(stop_at[found.first] == found.stop), hierarchy, allowed)
+
+    merged = Spans.joined([spans, defined_short_forms(tokens, spans)])
+    rows = leftmost_longest(merged.first, merged.stop)
+    rows = rows[merged.value[rows] != BLOCKED]
+    if allowed is not None:
+        rows = rows[allowed[merged.value[rows]]]
+    renumbered = np.full(len(merged.first), -1)
+    renumbered[rows] = np.arange(len(rows))
+    owners = renumbered[rivals[0]]
+    return Matches(merged.take(rows), (owners[owners >= 0], rivals[1][owners >= 0]))
+
+
+def _candidates(tokens: Tokens, table: TermTable) -> _Candidates:
+    found = table.table.find(tokens, tokens.words.general)
+    owners, entries = table.entries(found.value)
+    first, stop, traits = found.first.take(owners), found.stop.take(owners), table.traits.take(entries)
+    written = terms.exact_keys(tokens, found.first, found.stop).take(owners)
+    exactness = terms.exactness(table.exact.take(entries), written)
+    exact, standing = exactness > 0, traits & terms.STANDING
+    score = standing + exact * np.int16(_EXACT) + (standing >= terms.CURATED) * np.int16(_CURATED)
+    score += (exactness > 1) * np.int16(_LITERAL)
+    valid = exact | (standing != terms.CURATED_BLOCK)
+    doubtful = np.flatnonzero((traits > terms.STANDING) | (standing <= terms.MINOR_NAME))
+    valid[doubtful] &= _credible(tokens, first[doubtful], stop[doubtful], traits[doubtful], exact[doubtful])
+    direct = _Candidates(first, stop, table.concept.take(entries), score).take(np.flatnonzero(valid))
+    return _Candidates(*map(np.concatenate, zip(direct, *_rearranged(tokens, table), strict=True)))
+
+
+def _credible(
+    tokens: Tokens, first: np.ndarray, stop: np.ndarray, traits: np.ndarray, exact: np.ndarray
+) -> np.ndarray:
+    """Whether the text's case and punctuation bear out a term that everyday words could imitate."""
+    head, tail = tokens.shape[first], tokens.shape[stop - 1]
+    size = tokens.end[stop - 1] - tokens.start[first]
+    single, closed = stop - first == 1, tokens.gap[stop] & BREAK > 0
+    standing = traits & terms.STANDING
+    minor = standing <= terms.MINOR_NAME
+
+    before = np.where(tokens.gap[first] & STOP > 0, NUMBER, tokens.shape.take(first - 1, mode="clip"))
+    after = np.where(tokens.gap[stop] & STOP > 0, NUMBER, tokens.shape.take(stop, mode="clip"))
+    shouted = ((before | after) & (LOWER | TITLE) == 0) & ((before | after) & CAPITALS > 0)
+    everyday = (head & FUNCTION_WORD > 0) | (head & FREQUENT > 0) & (size > 2)
+    as_written = (head & (LOWER | TITLE) == 0) & ~(single & shouted & everyday)
+    unmistakable = (size > 2) & (head & (ENGLISH | FUNCTION_WORD) == 0) & (standing > terms.MINOR_NAME)
+    acronym = exact & (as_written | unmistakable) & ~(minor & (size <= 4))
+
+    credible = (traits & terms.ACRONYM == 0) | acronym
+    credible &= (traits & terms.CAPITAL_FIRST == 0) | (head & CAPITALS > 0) & (tokens.gap[first] & STOP == 0)
+    credible &= (traits & terms.CAPITAL_LAST == 0) | (tail & CAPITALS > 0) | closed
+    credible &= (traits & terms.INVERTED == 0) | closed | (standing >= terms.CURATED)
+    # A rare record's trade name or code that is also a word or very short: "Today", "Fore", "Pab".
+    word_like = (head & ENGLISH > 0) & (standing == terms.MINOR_SYNONYM) | (head & FREQUENT > 0) | (size <= 4)
+    return credible & ~(minor & single & (word_like | ~exact))
+
+
+def _rearranged(tokens: Tokens, table: TermTable) -> list[_Candidates]:
+    """Terms whose words the text has apart: "cancer of the lung", "ovarian and breast cancer"."""
+    kinds, folded = tokens.kind, tokens.words.folded
+    role = (folded == _OF) * np.uint8(1) + ((folded == _AND) | (folded == _OR)) * np.uint8(2)
+    joints = np.flatnonzero(role.take(kinds))
+    joints = joints[(joints + 1 < len(tokens)) & ((tokens.gap[joints] | tokens.gap[joints + 1]) & BREAK == 0)]
+    joints = joints[tokens.shape[joints - 1] & (FUNCTION_WORD | NUMBER) == 0]
+    of, both = joints[role[kinds[joints]] == 1], joints[role[kinds[joints]] == 2]
+
+    def general(at: np.ndarray) -> np.ndarray:
+        return tokens.words.general.take(kinds.take(at, mode="clip"))
+
+    def goes_on(at: np.ndarray, marks: int = BREAK) -> np.ndarray:
+        return tokens.gap.take(at, mode="clip") & marks == 0
+
+    def named(keys: np.ndarray, usable: np.ndarray, first: np.ndarray, stop: np.ndarray) -> _Candidates:
+        rows = np.flatnonzero(usable & table.table.beginnings.admits(keys))
+        entries = table.table.phrases.get(keys[rows])
+        rows, entries = rows[entries >= 0], entries[entries >= 0]
+        traits = table.traits[entries]
+        plain = (traits >= terms.SYNONYM) & (traits <= terms.CURATED)
+        score = traits[plain].astype(np.int16)
+        return _Candidates(first[rows[plain]], stop[rows[plain]], table.concept[entries[plain]], score)
+
+    site = of + 1 + (folded[kinds[of + 1]] == _THE)
+    head, one, two = general(of - 1), general(site), extend(general(site), general(site + 1))
+    reached = goes_on(site)
+    # "Cancer of the lung" needs its site to end there: "use of drug therapy" is no "drug use".
+    ends = [~goes_on(at) | (tokens.shape.take(at, mode="clip") & FUNCTION_WORD > 0) for at in (site + 1, site + 2)]
+    shared = general(both + 2)
+    parallel = goes_on(both + 2, BREAK | DASH | COMMA)
+    parallel[parallel] = table.table.phrases.get(extend(general(both + 1), shared)[parallel]) >= 0
+    elided = named(extend(general(both - 1), shared), parallel, both - 1, both)
+    return [
+        named(extend(one, head), reached & ends[0], of - 1, site + 1),
+        named(extend(two, head), reached & goes_on(site + 1) & ends[1], of - 1, site + 2),
+        elided._replace(score=elided.score + np.int16(_EXACT + _LITERAL)),
+    ]
+
+
+def _disambiguate(
+    tokens: Tokens, found: _Candidates, hierarchy: Hierarchy, allowed: np.ndarray | None
+) -> tuple[Spans, tuple[np.ndarray, np.ndarray]]:
+    found = found.take(np.argsort(found.first, kind="stable"))
+    new_span = run_starts(found.first)
+    firsts, span = np.flatnonzero(new_span), new_span.cumsum() - 1
+    spans = Spans(found.first[firsts], found.stop[firsts], found.concept[firsts])
+    contested = np.zeros(len(firsts), bool)
+    contested[span[found.concept != spans.value[span]]] = True
+    rows = np.flatnonzero(contested[span])
+    span, concept, score = span[rows], found.concept[rows], found.score[rows].astype(np.int32)
+    if allowed is not None:
+        score += ((concept == BLOCKED) | allowed[concept]) * 2 * _EXACT
+    if not len(rows):
+        return spans, (span, concept)
+
+    # Only a candidate that is as exact and as curated as the best can win by context.
+    tier = score // _LITERAL
+    starts = np.flatnonzero(run_starts(span))
+    level = tier == np.repeat(np.maximum.reduceat(tier, starts), np.diff(starts, append=len(span)))
+    open_to_context = np.flatnonzero(level & (concept != BLOCKED) & (score & terms.STANDING >= terms.SYNONYM))
+    clear = spans.take(np.flatnonzero(~contested & (spans.value != BLOCKED)))
+    documents = tokens.document[spans.first[span[open_to_context]]]
+    support = _support(documents, concept[open_to_context], tokens.document[clear.first], clear.value, hierarchy)
+    score[open_to_context] += support * _SUPPORT
+
+    order = np.lexsort([concept, -score, span])
+    span, concept = span[order], concept[order]
+    best = run_starts(span)
+    spans.value[span[best]] = concept[best]
+    others = (concept != spans.value[span]) & (concept != BLOCKED)
+    return spans, unpair(distinct(pair(span[others], concept[others])))
+
+
+def _support(
+    documents: np.ndarray,
+    concepts: np.ndarray,
+    clear_documents: np.ndarray,
+    clear_concepts: np.ndarray,
+    hierarchy: Hierarchy,
+) -> np.ndarray:
+    """How near each candidate lies to a concept that its document names plainly: 3 if it is one, to 0."""
+    relevant = positions_in(distinct(documents), clear_documents) >= 0
+    holders, named = unpair(distinct(pair(clear_documents[relevant], clear_concepts[relevant])))
+    nearby_rows, nearby = _near(named, hierarchy)[:2]
+    surroundings = distinct(pair(holders[nearby_rows], nearby))
+    rows, reached, hops = _near(concepts, hierarchy)
+    met = positions_in(surroundings, pair(documents[rows], reached)) >= 0
+    support = np.zeros(len(concepts), np.int32)
+    np.maximum.at(support, rows[met], _CONTEXT_HOPS + 1 - hops[met].astype(np.int32))
+    return support
+
+
+def _near(concepts: np.ndarray, hierarchy: Hierarchy) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    wanted, which = np.unique(concepts, return_inverse=True)
+    owners, ancestors, hops = hierarchy.ancestors(wanted, _CONTEXT_HOPS)
+    order = np.argsort(owners, kind="stable")
+    counts = np.bincount(owners, minlength=len(wanted))
+    rows, positions = spread((counts.cumsum() - counts)[which], counts[which])
+    return rows, ancestors[order][positions], hops[order][positions]

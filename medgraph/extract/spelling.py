@@ -1,0 +1,110 @@
+"""Misspellings: an unknown word becomes the vocabulary's only word that is one slip away."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from medgraph.arrayfile import Arrays, nest, unnest
+from medgraph.arrays import HashTable, Strings, hash_strings, run_starts
+from medgraph.extract.lexicon import ENGLISH, FREQUENT
+
+_SHORTEST, _LONGEST = 7, 24
+_DISTINCTIVE = 10
+_VOWELS = set("aeiouy")
+_MOST_TARGETS = 150_000
+_FREQUENT_WORDS = 3000
+_WEIGHTS = hash_strings([f"position {position}" for position in range(_LONGEST + 1)])
+_CHEMICAL_ENDINGS = {"ane", "ene", "ine", "yne", "one", "ide", "ate", "ite", "ase", "ose"}
+
+
+def english_dictionary() -> HashTable:
+    """Each English word's bits of `Words.shape`. A word of the language is never a misspelling."""
+    from spellchecker import SpellChecker
+
+    words = [word for word, _ in SpellChecker().word_frequency.dictionary.most_common()]
+    bits = np.where(np.arange(len(words)) < _FREQUENT_WORDS, ENGLISH | FREQUENT, ENGLISH)
+    return HashTable.build(hash_strings(words), bits)
+
+
+def _correctable(word: str) -> bool:
+    return _SHORTEST <= len(word) <= _LONGEST and word.isalpha() and word.isascii()
+
+
+def _slips(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Hashes of each word, whole and without each letter. Words one slip apart share one of them."""
+    letters = np.array(words, f"S{_LONGEST + 1}").view(np.uint8).reshape(len(words), _LONGEST + 1)
+    in_place = letters * _WEIGHTS
+    shifted = letters * np.roll(_WEIGHTS, 1)
+    before = in_place.cumsum(axis=1) - in_place
+    after = shifted[:, ::-1].cumsum(axis=1)[:, ::-1] - shifted
+    rows, columns = np.nonzero(np.arange(_LONGEST + 1) <= np.count_nonzero(letters, axis=1)[:, None])
+    return rows, (before + after)[rows, columns]
+
+
+@dataclass(frozen=True)
+class Speller:
+    known: HashTable  # every word of the vocabulary
+    targets: Strings
+    slips: HashTable  # to a target, or to `len(targets)` where several share the slip
+
+    @classmethod
+    def build(cls, known: np.ndarray, usage: Counter[str]) -> Self:
+        """`usage` counts the words that a misspelling may be corrected to."""
+        ranked = sorted(filter(_correctable, usage), key=lambda word: (-usage[word], word))
+        targets = ranked[:_MOST_TARGETS]
+        rows, slips = _slips(targets)
+        order = np.argsort(slips, kind="stable")
+        rows, slips = rows[order], slips[order]
+        firsts = np.flatnonzero(run_starts(slips))
+        lasts = np.append(firsts[1:], len(slips))[: len(firsts)] - 1
+        owners = np.where(rows[firsts] == rows[lasts], rows[firsts], len(targets))
+        everything = HashTable.build(known, np.zeros(len(known), np.int32))
+        return cls(everything, Strings.build(targets), HashTable.build(slips[firsts], owners))
+
+    def correct(
+        self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray, confusable: list[str]
+    ) -> dict[int, str]:
+        unknown = np.flatnonzero(doubtful & (self.known.get(hashes) < 0)).tolist()
+        unknown = [position for position in unknown if _correctable(words[position])]
+        if not unknown:
+            return {}
+        rows, slips = _slips([words[position] for position in unknown])
+        targets = self.slips.get(slips)
+        near: dict[int, set[int]] = {}
+        for row, target in zip(rows[targets >= 0].tolist(), targets[targets >= 0].tolist(), strict=True):
+            near.setdefault(unknown[row], set()).add(target)
+        clear = {at: min(found) for at, found in near.items() if len(found) == 1}
+        clear = {at: target for at, target in clear.items() if target < len(self.targets)}
+        meant = self.targets.take(np.fromiter(clear.values(), np.intp, len(clear)))
+        return {at: word for at, word in zip(clear, meant, strict=True) if _is_slip(words[at], word, confusable)}
+
+    def arrays(self) -> Arrays:
+        return {key: array for name, part in vars(self).items() for key, array in nest(name, part.arrays()).items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        known, slips = (HashTable(**unnest(name, arrays)) for name in ("known", "slips"))
+        return cls(known, Strings(**unnest("targets", arrays)), slips)
+
+
+def _is_slip(written: str, meant: str, confusable: list[str]) -> bool:
+    """Whether the difference is a typing slip, and not another word: beginnings and endings carry meaning."""
+    if written[0] != meant[0]:
+        return False
+    if written[-1] != meant[-1] and sorted(written[-2:]) != sorted(meant[-2:]):
+        return False
+    if written[-3:] != meant[-3:] and {written[-3:], meant[-3:]} <= _CHEMICAL_ENDINGS:
+        return False
+    if any(part in written and part not in meant for part in confusable):
+        return False
+    from rapidfuzz.distance import OSA
+
+    if OSA.distance(written, meant) != 1:
+        return False
+    # Among short words, one more consonant or another stem is often a real word: "Betadine", "stenting".
+    extra = set((Counter(written) - Counter(meant)).elements()) - set(meant)
+    if len(written) > len(meant):
+        return len(written) >= _DISTINCTIVE or extra <= _VOWELS
+    return len(written) < len(meant) or sorted(written) == sorted(meant) or not written.endswith(("ing", "ed"))

@@ -1,0 +1,166 @@
+"""A vocabulary's terms, compiled to keys. Several entries share a key where a term is ambiguous."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from medgraph.arrayfile import Arrays, nest, unnest
+from medgraph.arrays import HashTable, run_starts, spread
+from medgraph.extract.lexicon import CAPITALS, FUNCTION_WORD, LOWER, NUMBER, TITLE, Lexicon
+from medgraph.extract.phrases import LONGEST_PHRASE, PhraseTable, Sieve, growing_keys, span_keys
+from medgraph.extract.tokens import COMMA, PAUSE, Tokens, tokenise
+
+BLOCKED = -1  # in place of a concept
+
+# `TermTable.traits` holds a term's standing in its low bits; the higher one wins an ambiguity.
+MINOR_SYNONYM, MINOR_NAME, SYNONYM, LISTED_ALTERNATIVE, LISTED, NAME, CURATED, CURATED_BLOCK = range(8)
+STANDING = 7
+ACRONYM = 8
+CAPITAL_FIRST = 16  # begins with a function word in capitals: "A fibers"
+CAPITAL_LAST = 32  # ends with one: "vitamin A"
+INVERTED = 64  # matched with its comma: "Hypertension, Pulmonary"
+
+_LONGEST_ACRONYM = 5
+_MOST_MEANINGS = 64
+_QUALIFIER = re.compile(r"(,? NOS| \((NOS|disorder|finding|procedure|substance|product|diagnosis)\))$")
+
+
+def exact_keys(tokens: Tokens, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    """Tells apart the wordings that share one general key; compare two with `exactness`."""
+    halves = tokens.words.spelled.astype(np.uint16), tokens.words.folded.astype(np.uint16)
+    word_keys = halves[0].astype(np.uint64) | halves[1].astype(np.uint64) << np.uint64(16)
+    return span_keys(tokens, word_keys, first, stop).astype(np.uint32)
+
+
+def exactness(keys: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """2 for the same letters, 1 for the same words but for number or spelling, else 0."""
+    return (keys == others).astype(np.int16) + (keys.astype(np.uint16) == others.astype(np.uint16))
+
+
+@dataclass(frozen=True)
+class TermTable:
+    table: PhraseTable  # key to first entry
+    meanings: np.ndarray  # at each key's first entry, how many it has
+    concept: np.ndarray
+    exact: np.ndarray
+    traits: np.ndarray
+
+    def entries(self, firsts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For the values found in `table`: which one each entry belongs to, and the entries."""
+        return spread(firsts, self.meanings.take(firsts).astype(np.intp))
+
+    def look_up(self, texts: Sequence[str], lexicon: Lexicon) -> list[list[int]]:
+        """The concepts that each whole text names, best first."""
+        tokens = tokenise(texts, lexicon)
+        rows = np.flatnonzero(np.diff(tokens.bounds))
+        first, stop = tokens.bounds[rows], tokens.bounds[rows + 1]
+        firsts = self.table.phrases.get(span_keys(tokens, tokens.words.general, first, stop))
+        hits = np.flatnonzero(firsts >= 0)
+        owners, entries = self.entries(firsts[hits])
+        order = np.argsort(-exactness(self.exact[entries], exact_keys(tokens, first, stop)[hits][owners]), kind="stable")
+        named: list[list[int]] = [[] for _ in texts]
+        for row, concept in zip(rows[hits][owners][order], self.concept[entries][order].tolist(), strict=True):
+            if concept not in named[row]:
+                named[row].append(concept)
+        return named
+
+    def arrays(self) -> Arrays:
+        columns = {name: getattr(self, name) for name in ("meanings", "concept", "exact", "traits")}
+        return {**nest("table", self.table.arrays()), **columns}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        columns = {name: array for name, array in arrays.items() if "/" not in name}
+        return cls(PhraseTable.from_arrays(unnest("table", arrays)), **columns)
+
+
+class TermCompiler:
+    """Takes terms in batches, so that a vocabulary never has to be in memory as Python strings."""
+
+    def __init__(self, lexicon: Lexicon, expected: int) -> None:
+        self._lexicon = lexicon
+        self._sieve = Sieve.for_phrases(expected)
+        self._columns: tuple[list[np.ndarray], ...] = ([], [], [], [])  # key, concept, exact, traits
+        self.add([], np.empty(0, np.int32), np.empty(0, np.uint8))
+
+    def add(self, terms: Sequence[str], concepts: np.ndarray, standing: np.ndarray) -> Tokens:
+        """Add terms with their variants, and return the words of the terms themselves."""
+        variants = {
+            row: variant
+            for row, term in enumerate(terms)
+            if (", " in term or term.endswith((")", "NOS"))) and (variant := _natural(term)) != term
+        }
+        rows = np.fromiter(variants, np.intp, len(variants))
+        rows = rows[concepts[rows] != BLOCKED]
+        self._add(tokenise([variants[row] for row in rows.tolist()], self._lexicon), concepts[rows], standing[rows])
+        tokens = tokenise(terms, self._lexicon)
+        self._add(tokens, concepts, standing)
+        return tokens
+
+    def _add(self, tokens: Tokens, concepts: np.ndarray, standing: np.ndarray) -> None:
+        lengths = np.diff(tokens.bounds)
+        rows = np.flatnonzero((lengths > 0) & (lengths <= LONGEST_PHRASE))
+        first, stop = tokens.bounds[rows], tokens.bounds[rows + 1]
+        traits, usable = _traits(tokens, first, stop)
+        usable |= standing[rows] >= CURATED
+        traits = (traits | standing[rows]).astype(np.uint8)[usable]
+        first, stop, concepts = first[usable], stop[usable], concepts[rows][usable].astype(np.int32)
+        exact = exact_keys(tokens, first, stop)
+        paused = np.flatnonzero(_inside(tokens.gap & PAUSE > 0, first + 1, stop))
+        inverted = _inside(tokens.gap & COMMA > 0, first + 1, stop) * np.uint8(INVERTED)
+        for chosen, pauses in ((slice(None), False), (paused, True)):
+            whole = np.empty(len(first[chosen]), np.uint64)
+            for grown, keys in growing_keys(tokens, tokens.words.general, first[chosen], stop[chosen], pauses):
+                self._sieve.add(keys)
+                whole[grown] = keys
+            parts = whole, concepts[chosen], exact[chosen], (traits | inverted if pauses else traits)[chosen]
+            for column, part in zip(self._columns, parts, strict=True):
+                column.append(part)
+
+    def table(self) -> TermTable:
+        for column in self._columns:
+            column[:] = [np.concatenate(column)]
+        keys, concept, exact, traits = (column[0] for column in self._columns)
+        order = np.argsort(keys)
+        alone = run_starts(keys[order])
+        alone[:-1] &= alone[1:]
+        shared = order[~alone]
+        by = (exact, traits, concept, STANDING - (traits & STANDING), keys)
+        shared = shared[np.lexsort([column[shared] for column in by])]
+        shared = shared[run_starts(*(column[shared] for column in (keys, concept, exact, traits)))]
+        order = np.concatenate([order[alone], shared])
+        firsts = np.flatnonzero(run_starts(keys[order])).astype(np.int32)
+        meanings = np.zeros(len(order), np.uint8)
+        meanings[firsts] = np.minimum(np.diff(firsts, append=len(order)), _MOST_MEANINGS)
+        phrases = PhraseTable(HashTable.build(keys[order[firsts]], firsts), self._sieve)
+        return TermTable(phrases, meanings, concept[order], exact[order], traits[order])
+
+
+def _natural(term: str) -> str:
+    """A term as running text has it: "Kidney Injury, Acute" is "Acute Kidney Injury"."""
+    parts = _QUALIFIER.sub("", term).split(", ") if term[-1] in ")S" else term.split(", ")
+    return " ".join(reversed(parts))
+
+
+def _inside(marked: np.ndarray, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    totals = np.append(0, marked.cumsum())
+    return totals[stop] > totals[first]
+
+
+def _traits(tokens: Tokens, first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What a text must show to match each term, and whether the term can be told from other text."""
+    head, tail = tokens.shape[first], tokens.shape[stop - 1]
+    single = stop - first == 1
+    size = tokens.end[stop - 1] - tokens.start[first]
+    letters = np.append(0, (tokens.end - tokens.start).cumsum())
+    plain = _inside(tokens.shape & (LOWER | TITLE) > 0, first, stop)
+    acronym = ~plain & (letters[stop] - letters[first] <= _LONGEST_ACRONYM)
+    traits = acronym * ACRONYM
+    for shape, trait in ((head, CAPITAL_FIRST), (tail, CAPITAL_LAST)):
+        traits |= (~single & (shape & FUNCTION_WORD > 0) & (shape & CAPITALS > 0)) * trait
+    meaningful = _inside(tokens.shape & (FUNCTION_WORD | NUMBER) == 0, first, stop) | single & acronym
+    numeric = ~_inside(tokens.shape & NUMBER == 0, first, stop)
+    return traits, meaningful & ~numeric & (size > np.where(acronym, 1, 2))

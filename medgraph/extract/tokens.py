@@ -1,0 +1,210 @@
+"""A batch of texts as one array of words, each with the punctuation that precedes it."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from medgraph.arrays import MIX, factorise, hash_strings
+from medgraph.extract.lexicon import ABBREVIATED, CAPITALS, FUNCTION_WORD, LOWER, TITLE, Lexicon, Words
+
+# Bits of `Tokens.gap`: what stands between a word and the one before it.
+STOP = 1  # a new sentence: no term and no cue reaches across
+COMMA = 2
+COLON = 4
+OPEN = 8
+CLOSE = 16
+NEWLINE = 32
+DASH = 64
+PERIOD = 128
+QUESTION = 256
+ITEM = 512  # probably a new item of a list: a term reaches across, and a cue does not
+START = 1024  # a new document
+PAUSE = COMMA | COLON | OPEN | CLOSE
+BREAK = STOP | PAUSE | ITEM
+
+_FOREIGN = 128  # stands for any letter or digit outside ASCII
+_PAD = 8
+_SHORT_LINE = 40
+_LONGEST_HASHED = 48
+
+_IS_WORD = bytes(chr(code).isalnum() if code < _FOREIGN else True for code in range(256))
+_MARKS = np.zeros(256, np.uint16)
+for _characters, _bit in {
+    "!;|*\f\0": STOP, ",": COMMA, ":=": COLON, "([{": OPEN, ")]}": CLOSE,
+    "\n": NEWLINE, "-": DASH, ".": PERIOD, "?": QUESTION | STOP,
+}.items():  # fmt: skip
+    _MARKS[list(_characters.encode())] = _bit
+_IS_MARK = bytes((_MARKS > 0).tolist())
+_WORD = np.frombuffer(_IS_WORD, bool)
+_LOWER_CASE = np.uint64(0x2020202020202020)
+_TAIL_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """`start` and `end` count characters of `text`, which holds the whole batch.
+
+    `gap` has one more element than there are words: the end of the batch, which counts as a new document.
+    """
+
+    text: str
+    origins: np.ndarray  # where each document begins in `text`
+    bounds: np.ndarray  # each document's first word, and then the count of words
+    start: np.ndarray
+    end: np.ndarray
+    kind: np.ndarray  # each word's row in `words`
+    words: Words
+    shape: np.ndarray
+    gap: np.ndarray
+    raw: bytes  # `text` with one byte for each character
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @cached_property
+    def document(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.origins), dtype=np.int32), np.diff(self.bounds))
+
+    def letters(self, places: np.ndarray, count: int) -> np.ndarray:
+        """Up to eight letters from each place in the text, in lower case, as one number."""
+        return (_windows(self.raw)[places] | _LOWER_CASE) & _TAIL_MASKS[count]
+
+    def quote(self, first: np.ndarray, stop: np.ndarray) -> list[str]:
+        """The original text from each first word up to, and without, each stop word."""
+        return _slices(self.text, self.start[first], self.end[stop - 1])
+
+
+def _slices(text: str, starts: np.ndarray, ends: np.ndarray) -> list[str]:
+    return [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def tokenise(texts: Sequence[str], lexicon: Lexicon) -> Tokens:
+    text = "\0".join(["\0" * (_PAD - 1), *texts, "\0" * _PAD])
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts)) + 1
+    origins = _PAD + np.cumsum(sizes) - sizes
+    raw = _one_byte_each(text)
+    codes = np.frombuffer(raw, np.uint8)
+    in_word = np.frombuffer(bytearray(raw.translate(_IS_WORD)), bool)
+    apostrophes = np.flatnonzero(codes == ord("'"))
+    in_word[apostrophes] = in_word[apostrophes - 1] & in_word[apostrophes + 1]
+    edges = np.flatnonzero(in_word[1:] != in_word[:-1])
+    start, end = edges[::2] + 1, edges[1::2] + 1
+
+    keys = _word_keys(text, raw, start, end)
+    examples, kind = factorise(keys)
+    words = lexicon.look_up(keys[examples], lambda new: _slices(text, start[examples[new]], end[examples[new]]))
+    shape = words.shape.take(kind)
+    bounds = np.append(np.searchsorted(start, origins), len(start))
+    gap = _gaps(raw, start, end, shape)
+    gap[bounds] |= START | STOP
+    return Tokens(text, origins, bounds, start, end, kind, words, shape, gap, raw)
+
+
+def _one_byte_each(text: str) -> bytes:
+    """The text with an ASCII stand-in for each other character, so that offsets stay the same."""
+    if text.isascii():
+        return text.encode()
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    codes = points.astype(np.uint8)
+    foreign = np.flatnonzero(points >= _FOREIGN)
+    characters, which = np.unique(points[foreign], return_inverse=True)
+    codes[foreign] = np.array([_stand_in(chr(point)) for point in characters.tolist()])[which]
+    return codes.tobytes()
+
+
+def _stand_in(character: str) -> int:
+    category = unicodedata.category(character)
+    if character in "’ʼ′":
+        return ord("'")
+    if character.isalnum() or category[0] == "M" or character == "\N{SOFT HYPHEN}":
+        return _FOREIGN
+    if category == "Pd" or character == "\N{MINUS SIGN}":
+        return ord("-")
+    if category in ("Zl", "Zp") or character == "\x85":
+        return ord("\n")
+    if character in "•◦▪●…。":
+        return ord(";")
+    plain = unicodedata.normalize("NFKC", character)
+    return ord(plain) if len(plain) == 1 and plain.isascii() and not plain.isalnum() else ord(" ")
+
+
+def _windows(raw: bytes) -> np.ndarray:
+    return np.ndarray(len(raw) - 7, "<u8", raw, strides=(1,))
+
+
+def _word_keys(text: str, raw: bytes, start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """A hash of each word as written, read eight characters at a time."""
+    windows = _windows(raw)
+    sizes = end - start
+    keys = (windows[start] & _TAIL_MASKS.take(sizes, mode="clip")) * MIX
+    longer = np.flatnonzero(sizes > 8)
+    for offset in range(8, _LONGEST_HASHED, 8):
+        left = sizes[longer] - offset
+        so_far = keys[longer]
+        piece = windows[start[longer] + offset] & _TAIL_MASKS.take(left, mode="clip")
+        keys[longer] = ((so_far ^ so_far >> np.uint64(29)) * MIX + piece) * MIX
+        longer = longer[left > 8]
+    if not text.isascii():
+        foreign = np.flatnonzero(np.frombuffer(raw, np.uint8) == _FOREIGN)
+        longer = np.union1d(longer, np.searchsorted(start, foreign, "right") - 1)
+    keys[longer] = hash_strings(_slices(text, start[longer], end[longer]))
+    return keys
+
+
+def _gaps(raw: bytes, start: np.ndarray, end: np.ndarray, shape: np.ndarray) -> np.ndarray:
+    codes = np.frombuffer(raw, np.uint8)
+    gap = np.zeros(len(start) + 1, np.uint16)
+    if not len(start):
+        return gap
+    places = np.flatnonzero(np.frombuffer(raw.translate(_IS_MARK), bool)[_PAD:-_PAD]) + _PAD
+    marks = _MARKS.take(codes[places])
+    following = np.searchsorted(start, places)
+    before, after, second = codes[places - 1], codes[places + 1], codes[places + 2]
+    joined = _WORD[before] & _WORD[after]
+
+    # Punctuation inside a name or number is no pause: "2,4-dinitro", "4.7", "1:1000", "bis(2-chloro)ether".
+    digit_follows = (after >= ord("0")) & (after <= ord("9"))
+    digit_precedes = (before >= ord("0")) & (before <= ord("9"))
+    inner = joined & digit_precedes & digit_follows
+    inner |= (marks == PERIOD) & (digit_follows & ~_WORD[before] | joined & (second == ord(".")))
+    inner |= (marks == COMMA) & (second == ord("-")) & _WORD[after]
+    inner |= (marks == OPEN) & (_WORD[before] | (before == ord("-")))
+    inner |= (marks == CLOSE) & (_WORD[after] | (after == ord("-")))
+    marks[inner & (marks & (PAUSE | PERIOD) > 0)] = 0
+    marks[(marks == DASH) & (before == ord(" ")) & (after == ord(" "))] |= COLON
+
+    newlines = np.flatnonzero(marks == NEWLINE)
+    rows, row_ends = following[newlines], places[newlines]
+    blank = np.flatnonzero(rows[1:] == rows[:-1])
+    marks[newlines[blank]] |= STOP
+    bullets = np.flatnonzero((marks[1:] & DASH > 0) & (marks[:-1] & NEWLINE > 0)) + 1
+    marks[bullets[following[bullets] == following[bullets - 1]]] |= STOP
+    np.bitwise_or.at(gap, following, marks)
+
+    _end_sentences(gap, end - start, shape)
+    line_starts = np.sort(np.concatenate([[_PAD - 1], row_ends, places[codes[places] == 0]]))
+    line_lengths = row_ends - line_starts[np.searchsorted(line_starts, row_ends) - 1]
+    _end_lines(gap, shape, rows, line_lengths < _SHORT_LINE)
+    return gap
+
+
+def _end_sentences(gap: np.ndarray, sizes: np.ndarray, shape: np.ndarray) -> None:
+    """A full stop ends a sentence unless it closes an abbreviation, as in "Dr. Lee" and "E. coli"."""
+    at = np.flatnonzero(gap[1:-1] & PERIOD > 0) + 1
+    initial = (sizes[at - 1] == 1) & (shape[at - 1] & (CAPITALS | LOWER) > 0) & (shape[at] & LOWER > 0)
+    gap[at[~initial & (shape[at - 1] & ABBREVIATED == 0)]] |= STOP
+
+
+def _end_lines(gap: np.ndarray, shape: np.ndarray, at: np.ndarray, short: np.ndarray) -> None:
+    """Tell a wrapped line, which goes on, from one that ends an item."""
+    inside = (at > 0) & (at < len(shape))
+    at, short = at[inside], short[inside]
+    previous, following = shape[at - 1], shape[at]
+    unfinished = (gap[at] & (COMMA | DASH) > 0) | (previous & FUNCTION_WORD > 0) & (following & LOWER > 0)
+    capitalised = following & LOWER == 0
+    fresh = (following & TITLE > 0) | capitalised & (previous & CAPITALS == 0)
+    gap[at[~unfinished & fresh & (gap[at] & COLON == 0)]] |= STOP
+    gap[at[~unfinished & (short | capitalised)]] |= ITEM

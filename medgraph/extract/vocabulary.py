@@ -1,0 +1,187 @@
+"""What extraction and training know: a compiled ontology, with the curators' edits laid over it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from medgraph.arrayfile import Arrays
+from medgraph.arrays import Strings, fingerprint, hash_strings
+from medgraph.errors import InputError
+from medgraph.extract import terms
+from medgraph.extract.index import Index, code_key
+from medgraph.extract.language import Language
+from medgraph.extract.lexicon import Lexicon
+from medgraph.extract.terms import TermCompiler, TermTable
+from medgraph.ontology import semantic_types
+from medgraph.ontology.hierarchy import Hierarchy, pair
+
+if TYPE_CHECKING:
+    from medgraph.ontology.records import Ontology
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """The differences between the database and the compiled index, as sorted rows."""
+
+    concepts: Sequence[Sequence[Any]] = field(default_factory=list)  # id, name, terms, types
+    synonyms: Sequence[Sequence[str]] = field(default_factory=list)  # text, concept
+    blocked: Sequence[str] = field(default_factory=list)
+    added_links: Sequence[Sequence[str]] = field(default_factory=list)  # child, parent
+    removed_links: Sequence[Sequence[str]] = field(default_factory=list)
+
+
+class Vocabulary:
+    """Concepts are numbered: those of the index in the order of their ids, then the curators' own."""
+
+    def __init__(self, index: Index, overlay: Overlay | None = None) -> None:
+        self.index = index
+        self.overlay = overlay or Overlay()
+        self.language = Language(index.meta["language"])
+        self._filters: dict[tuple[str, ...], np.ndarray] = {}
+        self._own_numbers = {row[0]: len(index.ids) + at for at, row in enumerate(self.overlay.concepts)}
+
+    @classmethod
+    def from_ontology(cls, ontology: "Ontology") -> Self:
+        return cls(Index.build(ontology))
+
+    def __len__(self) -> int:
+        return len(self.index.ids) + len(self.overlay.concepts)
+
+    def __repr__(self) -> str:
+        return f"Vocabulary({' + '.join(source['name'] for source in self.sources)}, {len(self):,} concepts)"
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self  # it never changes, and scikit-learn copies each parameter for each fold
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_arrays, (self.meta(), self.index.arrays())
+
+    @property
+    def sources(self) -> list[dict[str, Any]]:
+        return list(self.index.meta["sources"])
+
+    @cached_property
+    def terms_fingerprint(self) -> str:
+        """Changes whenever a text could give other mentions."""
+        overlay = self.overlay
+        return fingerprint(self.index.meta["fingerprint"], overlay.concepts, overlay.synonyms, overlay.blocked)
+
+    def ids(self, concepts: np.ndarray) -> list[str]:
+        return self._column(self.index.ids, 0, concepts)
+
+    def names(self, concepts: np.ndarray) -> list[str]:
+        return self._column(self.index.names, 1, concepts)
+
+    def _column(self, loaded: Strings, column: int, concepts: np.ndarray) -> list[str]:
+        wanted, which = np.unique(np.asarray(concepts, np.intp), return_inverse=True)
+        own = wanted[wanted >= len(loaded)] - len(loaded)
+        values = loaded.take(wanted[wanted < len(loaded)]) + [self.overlay.concepts[at][column] for at in own]
+        return list(np.array(values, object)[which].tolist())
+
+    def numbers(self, ids: Sequence[str]) -> np.ndarray:
+        """The number of each concept id, or -1."""
+        found = self.index.numbers.get(hash_strings(ids))
+        if self._own_numbers:
+            for position in np.flatnonzero(found < 0).tolist():
+                found[position] = self._own_numbers.get(ids[position], -1)
+        return found
+
+    def find(self, references: Sequence[str]) -> list[list[int]]:
+        """The concepts meant by each id, source code or term, best first."""
+        by_id = self.numbers([text.strip() for text in references])
+        by_id = np.where(by_id >= 0, by_id, self.numbers([text.strip().upper() for text in references]))
+        by_code = self.numbers([code_key(text) for text in references])
+        lexicon = Lexicon(self.language)
+        curated = self.curated_terms.look_up(references, lexicon)
+        loaded = self.index.terms.look_up(references, lexicon)
+        return [
+            [int(number)] if number >= 0 else [found for found in dict.fromkeys([*own, *named, int(coded)]) if found >= 0]
+            for number, own, named, coded in zip(by_id, curated, loaded, by_code, strict=True)
+        ]
+
+    def require(self, reference: str) -> int:
+        if not (found := self.find([reference])[0]):
+            raise InputError(
+                f"No concept has the id, code or name {reference!r}. Try `medgraph ontology search`."
+            )
+        return found[0]
+
+    def names_containing(self, text: str, limit: int) -> list[int]:
+        """Concepts whose name has every word of the text, shortest name first."""
+        words = text.lower().split()
+        if not words:
+            return []
+        names = self.index.names
+        block, needle = names.block.tobytes().lower(), max(words, key=len).encode()
+        places = [block.find(needle)]
+        while places[-1] >= 0:
+            places.append(block.find(needle, places[-1] + 1))
+        holders = np.unique(np.searchsorted(names.offsets, places[:-1], "right") - 1)
+        holders = np.concatenate([holders, np.arange(len(names), len(self))])
+        found = [
+            (len(name), number)
+            for number, name in zip(holders.tolist(), self.names(holders), strict=True)
+            if all(word in name.lower() for word in words)
+        ]
+        return [number for _, number in sorted(found)[:limit]]
+
+    def of_types(self, wanted: Iterable[str]) -> np.ndarray:
+        """Which concepts pass a filter of semantic types."""
+        wanted = tuple(wanted)
+        if wanted not in self._filters:
+            self._filters[wanted] = self._filter(wanted)
+        return self._filters[wanted]
+
+    def _filter(self, wanted: Sequence[str]) -> np.ndarray:
+        sets = [*self.index.meta["type_sets"], *(row[3] for row in self.overlay.concepts)]
+        codes = semantic_types.resolve(wanted, (name for types in sets for name in types))
+        passing = np.array([semantic_types.passes(types, codes) for types in sets])
+        own = passing[len(self.index.meta["type_sets"]) :]
+        return np.concatenate([passing.take(self.index.type_set), own])
+
+    def types(self, concept: int) -> list[str]:
+        if concept >= len(self.index.ids):
+            return list(self.overlay.concepts[concept - len(self.index.ids)][3])
+        return list(self.index.meta["type_sets"][self.index.type_set[concept]])
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        overlay = self.overlay
+        if not (overlay.concepts or overlay.added_links or overlay.removed_links):
+            return self.index.hierarchy
+        children, parents = self.index.hierarchy.links()
+        kept = ~np.isin(pair(children, parents), pair(*self._numbered(overlay.removed_links)))
+        added = self._numbered(overlay.added_links)
+        return Hierarchy.build(len(self), np.append(children[kept], added[0]), np.append(parents[kept], added[1]))
+
+    def _numbered(self, links: Sequence[Sequence[str]]) -> np.ndarray:
+        ends = self.numbers([end for link in links for end in link]).reshape(-1, 2)
+        return np.asarray(ends[(ends >= 0).all(axis=1)].T)
+
+    @cached_property
+    def curated_terms(self) -> TermTable:
+        overlay = self.overlay
+        own = [(term, row[0]) for row in overlay.concepts for term in (row[1], *row[2])]
+        pairs = [*own, *overlay.synonyms]
+        concepts = self.numbers([concept for _, concept in pairs])
+        texts = [text for (text, _), concept in zip(pairs, concepts, strict=True) if concept >= 0]
+        compiler = TermCompiler(Lexicon(self.language), len(texts) + len(overlay.blocked))
+        compiler.add(texts, concepts[concepts >= 0], np.full(len(texts), terms.CURATED))
+        blocked = np.full(len(overlay.blocked), terms.BLOCKED)
+        compiler.add(overlay.blocked, blocked, np.full(len(blocked), terms.CURATED_BLOCK))
+        return compiler.table()
+
+    def curated_texts(self) -> list[str]:
+        overlay = self.overlay
+        own = [term for row in overlay.concepts for term in (row[1], *row[2])]
+        return [*own, *(text for text, _ in overlay.synonyms), *overlay.blocked]
+
+    def meta(self) -> dict[str, Any]:
+        return {"index": self.index.meta, "overlay": asdict(self.overlay)}
+
+    @classmethod
+    def from_arrays(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        return cls(Index.from_arrays(meta["index"], arrays), Overlay(**meta["overlay"]))

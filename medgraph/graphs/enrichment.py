@@ -1,0 +1,111 @@
+"""Enriched concept graphs and their edge-walk kernel (Shanavas and others, equations 4 to 13).
+
+A graph's matrix E has node weights on its diagonal and link weights beside it. The kernel is the
+cosine of two such matrices, so it equals a dot product of short vectors: the node weights, then
+sqrt(2) times each link's weight. No matrix of documents by documents is needed to train.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from medgraph.arrayfile import Arrays
+from medgraph.graphs.matrices import Columns, Matrix, keep_entries, unit_rows, with_values
+from medgraph.ontology.hierarchy import Hierarchy, pair
+
+SIMILARITY = 0.5
+REDUCTION = 0.3
+
+
+def links_among(concepts: Columns, hierarchy: Hierarchy) -> tuple[np.ndarray, np.ndarray]:
+    """The is-a links that join two of the concepts, as positions among them."""
+    children, parents = hierarchy.parents(concepts.keys)
+    parents = concepts.positions(parents)
+    return children[parents >= 0], parents[parents >= 0]
+
+
+@dataclass(frozen=True)
+class GraphSpace:
+    """The concepts that graphs are made of, their weights, and S as a list of links."""
+
+    concepts: Columns
+    weights: np.ndarray
+    children: np.ndarray
+    parents: np.ndarray
+    similarity: np.ndarray
+    reduction: float = REDUCTION
+
+    @classmethod
+    def build(
+        cls,
+        concepts: Columns,
+        weights: np.ndarray,
+        links: tuple[np.ndarray, np.ndarray],
+        similarity: float | np.ndarray = SIMILARITY,
+        reduction: float = REDUCTION,
+    ) -> Self:
+        """S is symmetric, so two concepts that are each other's parent get one link."""
+        children, parents = links
+        strengths = np.broadcast_to(np.asarray(similarity, np.float64), len(children))
+        order = np.lexsort([parents, children])
+        order = order[(children != parents)[order] & (strengths[order] > 0)]
+        ends = np.minimum(children, parents)[order], np.maximum(children, parents)[order]
+        kept = order[np.unique(pair(*ends), return_index=True)[1]]
+        return cls(concepts, weights, children[kept], parents[kept], strengths[kept], reduction)
+
+    @cached_property
+    def similarity_matrix(self) -> Matrix:
+        return self._symmetric(np.ones(len(self.concepts)), self.similarity)
+
+    @cached_property
+    def incidence(self) -> Matrix:
+        """Concepts by links: 1 at each link's two ends."""
+        links = np.tile(np.arange(len(self.children), dtype=np.int32), 2)
+        ends = np.concatenate([self.children, self.parents]).astype(np.int32)
+        return Matrix((np.ones(len(ends)), (ends, links)), shape=(len(self.concepts), len(self.children)))
+
+    def weighted(self, counts: Matrix) -> Matrix:
+        """v, from wide counts."""
+        compact = self.concepts.compact(counts)
+        values = compact.data * self.weights[compact.indices]
+        return keep_entries(with_values(compact, values), values > 0)
+
+    def graphs(self, counts: Matrix) -> tuple[Matrix, Matrix]:
+        """Documents by concepts with the node weights, and documents by links with the link weights."""
+        v = self.weighted(counts)
+        sums = v @ self.incidence
+        # Both products have the same entries in the same order, since none of their terms cancel.
+        mentioned_ends = (with_values(v, np.ones(v.nnz)) @ self.incidence).data
+        damping = np.where(mentioned_ends > 1, 1, self.reduction)
+        return v @ self.similarity_matrix, with_values(sums, sums.data * damping * self.similarity[sums.indices] / 2)
+
+    def features(self, counts: Matrix) -> Matrix:
+        """Vectors whose dot products are the kernel. A document without concepts gets zeros."""
+        nodes, links = self.graphs(counts)
+        return unit_rows(sparse.hstack([nodes, links * np.sqrt(2)], format="csr"))
+
+    def adjacency(self, counts: Matrix) -> Matrix:
+        """E, for the first document."""
+        nodes, links = self.graphs(counts[:1])
+        return self._symmetric(nodes.toarray()[0], links.toarray()[0])
+
+    def _symmetric(self, diagonal: np.ndarray, links: np.ndarray) -> Matrix:
+        size = len(self.concepts)
+        rows = np.concatenate([np.arange(size), self.children, self.parents]).astype(np.int32)
+        columns = np.concatenate([np.arange(size), self.parents, self.children]).astype(np.int32)
+        matrix = Matrix((np.concatenate([diagonal, links, links]), (rows, columns)), shape=(size, size))
+        matrix.eliminate_zeros()
+        return matrix
+
+    def arrays(self) -> Arrays:
+        names = ("weights", "children", "parents", "similarity")
+        columns = {name: getattr(self, name) for name in names}
+        return {**columns, "concepts": self.concepts.keys, "reduction": np.array([self.reduction])}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        columns = [arrays[name] for name in ("weights", "children", "parents", "similarity")]
+        return cls(Columns(arrays["concepts"]), columns[0], columns[1], columns[2], columns[3], float(arrays["reduction"][0]))

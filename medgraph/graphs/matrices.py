@@ -1,0 +1,101 @@
+"""Sparse matrices whose columns are concept numbers or hashes, and their compact form."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from medgraph.arrays import MIX, HashTable, distinct, run_starts
+from medgraph.ontology.hierarchy import Hierarchy, pair, unpair
+
+Matrix = sparse.csr_array
+
+# Every uncompacted matrix is this wide. Only row-wise operations may touch one.
+WIDTH = 2**31 - 1
+
+
+def from_rows(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, shape: tuple[int, int]) -> Matrix:
+    """From entries that are already in row order."""
+    offsets = np.searchsorted(rows, np.arange(shape[0] + 1)).astype(np.int32)
+    return Matrix((values, columns.astype(np.int32, copy=False), offsets), shape=shape)
+
+
+def tally(rows: np.ndarray, columns: np.ndarray, height: int) -> Matrix:
+    """How often each (row, column) occurs."""
+    cells = np.sort(pair(rows, columns))
+    firsts = np.flatnonzero(run_starts(cells))
+    counts = np.diff(firsts, append=len(cells)).astype(np.float32)
+    return from_rows(*unpair(cells[firsts]), counts, (height, WIDTH))
+
+
+def with_values(matrix: Matrix, values: np.ndarray) -> Matrix:
+    return Matrix((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def entry_rows(matrix: Matrix) -> np.ndarray:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def keep_entries(matrix: Matrix, kept: np.ndarray, columns: np.ndarray | None = None, width: int = 0) -> Matrix:
+    """The entries marked `kept`, optionally moved to other columns."""
+    positions = np.flatnonzero(kept)
+    offsets = np.searchsorted(positions, matrix.indptr).astype(np.int32)
+    indices = (matrix.indices if columns is None else columns).take(positions)
+    shape = matrix.shape if columns is None else (matrix.shape[0], width)
+    return Matrix((matrix.data.take(positions), indices, offsets), shape=shape)
+
+
+def row_lengths(matrix: Matrix) -> np.ndarray:
+    """Euclidean lengths, with 1 for an empty row so that dividing is safe."""
+    squares = with_values(matrix, matrix.data**2) @ np.ones(matrix.shape[1], matrix.dtype)
+    return np.sqrt(np.where(squares > 0, squares, 1))
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    return with_values(matrix, matrix.data / np.repeat(row_lengths(matrix), np.diff(matrix.indptr)))
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns of a wide matrix that a model uses, in ascending order."""
+
+    keys: np.ndarray
+
+    @classmethod
+    def used_in(cls, matrix: Matrix, at_least: int = 1) -> Self:
+        ordered = np.sort(matrix.indices)
+        firsts = np.flatnonzero(run_starts(ordered))
+        return cls(ordered[firsts[np.diff(firsts, append=len(ordered)) >= at_least]].astype(np.int32))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def _table(self) -> HashTable:
+        return HashTable.build(self.keys.astype(np.uint64) * MIX, np.arange(len(self.keys)))
+
+    def positions(self, keys: np.ndarray) -> np.ndarray:
+        """Each key's compact column, or -1."""
+        if len(keys) * 4 < len(self.keys):  # not worth building the table
+            found = np.minimum(np.searchsorted(self.keys, keys.astype(np.int32)), len(self.keys) - 1)
+            return np.where(self.keys[found] == keys, found, -1).astype(np.int32)
+        return self._table.get(keys.astype(np.uint64) * MIX)
+
+    def compact(self, matrix: Matrix) -> Matrix:
+        positions = self.positions(matrix.indices)
+        return keep_entries(matrix, positions >= 0, positions, len(self))
+
+
+def with_ancestors(counts: Matrix, hierarchy: Hierarchy, decay: float) -> Matrix:
+    """Each count also adds decay^hops to every ancestor of its concept."""
+    mentioned = Columns.used_in(counts)
+    rows, ancestors, hops = hierarchy.ancestors(mentioned.keys)
+    reached = distinct(ancestors)
+    entries = rows.astype(np.int32), np.searchsorted(reached, ancestors).astype(np.int32)
+    lift = Matrix(((decay**hops).astype(np.float32), entries), shape=(len(mentioned), len(reached)))
+    lifted = mentioned.compact(counts) @ lift
+    return Matrix(
+        (lifted.data, reached.astype(np.int32)[lifted.indices], lifted.indptr), shape=(counts.shape[0], WIDTH)
+    )
