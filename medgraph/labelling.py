@@ -16,5 +16,7 @@ def preferred_spellings(uses: Mapping[Any, int]) -> dict[Any, Any]:
     chosen: dict[Hashable, Any] = {}
     for label, _ in sorted(Counter(uses).items(), key=lambda item: (-item[1], str(item[0]))):
         if (spelling := chosen.setdefault(label_key(label), label)) != label:
-            log.warning("The label %r is read as %r, since they differ only in case or spaces.", label, spelling)
+            log.warning(
+                "The label %r is read as %r, since they differ only in case or spaces.", label, spelling
+            )
     return {label: chosen[label_key(label)] for label in uses}

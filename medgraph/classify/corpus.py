@@ -89,14 +89,18 @@ class Corpus:
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        counts = {name: sparse.vstack([part.counts[name] for part in parts], "csr") for name in parts[0].counts}
+        counts = {
+            name: sparse.vstack([part.counts[name] for part in parts], "csr") for name in parts[0].counts
+        }
         return cls(parts[0].vocabulary, np.concatenate([part.texts for part in parts]), counts)
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, texts=self.texts[rows], counts={name: m[rows] for name, m in self.counts.items()})
+        return replace(
+            self, texts=self.texts[rows], counts={name: m[rows] for name, m in self.counts.items()}
+        )
 
     def mentions(self, count_all: bool = False) -> Matrix:
         """The affirmed mentions or, as the first paper counts, all of them."""

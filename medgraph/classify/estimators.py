@@ -1,5 +1,6 @@
 """The three methods as scikit-learn estimators. A workspace trains through these same classes."""
 
+from abc import ABCMeta, abstractmethod
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -32,7 +33,7 @@ _Trained = tuple[Scorer, Decision, dict[str, Any]]
 _DECAY = 0.9
 
 
-class ConceptClassifier(ClassifierMixin, BaseEstimator):
+class ConceptClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     """What the three have in common.
 
     Parameters:
@@ -61,7 +62,13 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator):
         extractor = Extractor(load_vocabulary() if self.vocabulary is None else self.vocabulary, self.extract)
         corpus = Corpus.read(extractor, texts, self.uses_words)
         task, _ = Task.build(
-            extractor, corpus, values, None if groups is None else list(groups), references, anchors, range(indicator_width)
+            extractor,
+            corpus,
+            values,
+            None if groups is None else list(groups),
+            references,
+            anchors,
+            range(indicator_width),
         )
         self.model_ = self.train(task)
         self.classes_ = np.array(self.model_.classes)
@@ -70,14 +77,29 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator):
 
     def train(self, task: Task) -> Model:
         """A model from documents that are already counted."""
-        if not isinstance(self.random_state, int | np.integer):
-            raise InputError(f"random_state is {self.random_state!r}. Give a whole number.")
+        self.check_settings()
+        self.check_knowledge(bool(len(task.references) or len(task.anchors)))
         scorer, decision, facts = self._train(task)
         facts = {"documents": len(task.labels), **facts}
-        return Model(task.corpus.vocabulary, task.extractor.options, task.labels.classes, scorer, decision, facts)
+        return Model(
+            task.corpus.vocabulary, task.extractor.options, task.labels.classes, scorer, decision, facts
+        )
 
-    def _train(self, task: Task) -> _Trained:
-        raise NotImplementedError
+    def check_settings(self) -> None:
+        if not isinstance(self.random_state, int | np.integer) or self.random_state < 0:
+            raise InputError(f"random_state is {self.random_state!r}. Give a whole number of 0 or more.")
+        self.settings()
+
+    def check_knowledge(self, given: bool) -> None:
+        if given and not hasattr(self, "references"):
+            raise InputError("This method takes no references or anchors. Use the graph or prototype method.")
+
+    @abstractmethod
+    def settings(self) -> Any:
+        """The parameters, checked."""
+
+    @abstractmethod
+    def _train(self, task: Task) -> _Trained: ...
 
     def _scores(self, texts: Iterable[str]) -> np.ndarray:
         check_is_fitted(self)
@@ -89,7 +111,9 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator):
         if not self.model_.multilabel:
             return self.classes_[scores.argmax(axis=1)]
         chosen = self.model_.decision.chosen(scores)
-        return chosen.astype(int) if self.indicator_output_ else [self.classes_[row].tolist() for row in chosen]
+        return (
+            chosen.astype(int) if self.indicator_output_ else [self.classes_[row].tolist() for row in chosen]
+        )
 
     def predict_proba(self, X: Iterable[str]) -> np.ndarray:
         scores = self._scores(X)
@@ -137,14 +161,18 @@ def _label_values(y: Any) -> tuple[list[Any], int]:
     if matrix.ndim == 1 or matrix.shape[1] == 1:
         return list(matrix.ravel()), 0
     if not np.isin(matrix, (0, 1)).all():
-        raise InputError("A matrix of labels must hold only 0 and 1. Otherwise give a list of labels for each text.")
+        raise InputError(
+            "A matrix of labels must hold only 0 and 1. Otherwise give a list of labels for each text."
+        )
     return [np.flatnonzero(row).tolist() for row in matrix], matrix.shape[1]
 
 
 def _number(name: str, value: Any, highest: float = np.inf, zero: bool = False) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= highest or not (zero or value):
         limit = "" if highest == np.inf else f", and at most {highest:g}"
-        raise InputError(f"{name} is {value!r}. Give a number {'of 0 or more' if zero else 'above 0'}{limit}.")
+        raise InputError(
+            f"{name} is {value!r}. Give a number {'of 0 or more' if zero else 'above 0'}{limit}."
+        )
     return float(value)
 
 
@@ -179,8 +207,11 @@ class GraphClassifier(ConceptClassifier):
         self.extract = extract
         self.random_state = random_state
 
+    def settings(self) -> tuple[float, float]:
+        return _number("C", self.C), _number("decay", self.decay, 1, True)
+
     def _train(self, task: Task) -> _Trained:
-        return train_graph(task, _number("C", self.C), _number("decay", self.decay, 1, True), self.random_state)
+        return train_graph(task, *self.settings(), self.random_state)
 
 
 class KernelClassifier(ConceptClassifier):
@@ -212,13 +243,15 @@ class KernelClassifier(ConceptClassifier):
         self.extract = extract
         self.random_state = random_state
 
-    def _train(self, task: Task) -> _Trained:
-        if len(task.references) or len(task.anchors):
-            raise InputError("The kernel method takes no references or anchors. Use the graph or prototype method.")
+    def settings(self) -> tuple[list[float], Similarity, float, bool]:
         costs = [_number("C", cost) for cost in np.atleast_1d(self.C).tolist()]
-        similarity = self.similarity if callable(self.similarity) else _number("similarity", self.similarity, 1, True)
-        reduction = _number("reduction", self.reduction, 1)
-        return train_kernel(task, costs, similarity, reduction, bool(self.count_all), self.random_state)
+        similarity = (
+            self.similarity if callable(self.similarity) else _number("similarity", self.similarity, 1, True)
+        )
+        return costs, similarity, _number("reduction", self.reduction, 1), bool(self.count_all)
+
+    def _train(self, task: Task) -> _Trained:
+        return train_kernel(task, *self.settings(), self.random_state)
 
 
 class PrototypeClassifier(ConceptClassifier):

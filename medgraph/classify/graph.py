@@ -44,13 +44,19 @@ _FIRMNESS = 3.0
 _Views = dict[str, tuple[dict[str, np.ndarray], np.ndarray]]  # weights by block, and intercepts
 
 
-def train_graph(task: Task, cost: float, decay: float, seed: int) -> tuple[GraphScorer, Decision, dict[str, Any]]:
+def train_graph(
+    task: Task, cost: float, decay: float, seed: int
+) -> tuple[GraphScorer, Decision, dict[str, Any]]:
     sources, labels = Sources(decay), task.labels
     priors = prior_blocks(task, sources)
-    wide = {source: sources.matrix(task.corpus, source) for source in {source for source, _ in _BLOCKS.values()}}
+    wide = {
+        source: sources.matrix(task.corpus, source) for source in {source for source, _ in _BLOCKS.values()}
+    }
     prior_scores = [block.features(wide[block.source]) @ block.weights for block, _ in priors]
     rare = 1 if len(labels) <= _RARE_PHRASES_UP_TO else 2
-    columns = {source: Columns.used_in(matrix, rare if source == "phrases" else 1) for source, matrix in wide.items()}
+    columns = {
+        source: Columns.used_in(matrix, rare if source == "phrases" else 1) for source, matrix in wide.items()
+    }
     counts = {source: columns[source].compact(wide.pop(source)) for source in columns}
 
     held_out, scores = [np.empty(0, np.intp)], [np.empty((0, len(labels.classes), len(_VIEWS) + len(priors)))]
@@ -60,7 +66,10 @@ def train_graph(task: Task, cost: float, decay: float, seed: int) -> tuple[Graph
         inner = {source: matrix[train] for source, matrix in counts.items()}
         scales, views = _fit_views(inner, labels.take(train), cost, rare, seed)
         features = {name: scaled(counts[source][test], scales[name]) for name, (source, _) in _BLOCKS.items()}
-        learned = [sum(features[name] @ part for name, part in parts.items()) + bias for parts, bias in views.values()]
+        learned = [
+            sum(features[name] @ part for name, part in parts.items()) + bias
+            for parts, bias in views.values()
+        ]
         held_out.append(test)
         scores.append(np.stack([*learned, *(prior[test] for prior in prior_scores)], axis=-1))
     truth, stacked = labels.take(np.concatenate(held_out)), np.concatenate(scores)
@@ -85,7 +94,9 @@ def train_graph(task: Task, cost: float, decay: float, seed: int) -> tuple[Graph
 def _fit_views(
     counts: dict[str, Matrix], labels: Labels, cost: float, rare: int, seed: int
 ) -> tuple[dict[str, np.ndarray], _Views]:
-    scales = {name: _scale(counts[source], labels, weighting, rare) for name, (source, weighting) in _BLOCKS.items()}
+    scales = {
+        name: _scale(counts[source], labels, weighting, rare) for name, (source, weighting) in _BLOCKS.items()
+    }
     features = {name: scaled(counts[source], scales[name]) for name, (source, _) in _BLOCKS.items()}
     views = {}
     for view, (names, _) in _VIEWS.items():

@@ -39,7 +39,11 @@ class Sources:
         if source not in CONCEPT_SOURCES:
             return corpus.counts[source]
         mentioned = self.mentioned(corpus, source)
-        return with_ancestors(mentioned, corpus.vocabulary.hierarchy, self.decay) if self.lifts(source) else mentioned
+        return (
+            with_ancestors(mentioned, corpus.vocabulary.hierarchy, self.decay)
+            if self.lifts(source)
+            else mentioned
+        )
 
 
 def scaled(compact: Matrix, scale: np.ndarray) -> Matrix:
@@ -73,7 +77,9 @@ class GraphScorer:
 
     def scores(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
         scores, known = np.tile(self.intercepts, (len(corpus), 1)), np.zeros(len(corpus), bool)
-        wide = {source: self.sources.matrix(corpus, source) for source in {block.source for block in self.blocks}}
+        wide = {
+            source: self.sources.matrix(corpus, source) for source in {block.source for block in self.blocks}
+        }
         for block in self.blocks:
             features = block.features(wide[block.source])
             scores += features @ block.weights
@@ -99,7 +105,9 @@ class GraphScorer:
             columns = block.columns.positions(keys)
             units, keys, amounts, columns = (part[columns >= 0] for part in (units, keys, amounts, columns))
             fractions = amounts / np.bincount(columns, amounts)[columns]
-            values = (fractions * block.features(wide).toarray()[0, columns])[:, None] * block.weights[columns]
+            values = (fractions * block.features(wide).toarray()[0, columns])[:, None] * block.weights[
+                columns
+            ]
             if block.source not in CONCEPT_SOURCES:
                 shares.words.append((units, values))
             elif len(self.anchors) and block is self.blocks[-1]:
@@ -114,7 +122,9 @@ class GraphScorer:
     def state(self) -> tuple[dict[str, Any], Arrays]:
         arrays = {"intercepts": self.intercepts, "anchors": self.anchors}
         for number, block in enumerate(self.blocks):
-            arrays |= nest(str(number), {"keys": block.columns.keys, "scale": block.scale, "weights": block.weights})
+            arrays |= nest(
+                str(number), {"keys": block.columns.keys, "scale": block.scale, "weights": block.weights}
+            )
         return {"sources": asdict(self.sources), "blocks": [block.source for block in self.blocks]}, arrays
 
     @classmethod

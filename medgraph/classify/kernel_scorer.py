@@ -44,7 +44,11 @@ class KernelScorer:
         return shares
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
-        arrays = {"weights": self.weights, "intercepts": self.intercepts, **nest("space", self.space.arrays())}
+        arrays = {
+            "weights": self.weights,
+            "intercepts": self.intercepts,
+            **nest("space", self.space.arrays()),
+        }
         return {"count_all": self.count_all}, arrays
 
     @classmethod

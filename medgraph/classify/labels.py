@@ -68,9 +68,13 @@ def units(texts: Sequence[str] | np.ndarray, groups: Sequence[Any] | None = None
     if groups is None:
         return np.array(by_text, np.intp)
     if len(groups) != len(texts):
-        raise InputError(f"There are {len(texts):,} texts and {len(groups):,} groups. Give one group for each.")
+        raise InputError(
+            f"There are {len(texts):,} texts and {len(groups):,} groups. Give one group for each."
+        )
     by_group = [
-        own if is_missing(group) or group == "" else numbers.setdefault((label_key(_plain(group)),), len(numbers))
+        own
+        if is_missing(group) or group == ""
+        else numbers.setdefault((label_key(_plain(group)),), len(numbers))
         for own, group in zip(by_text, groups, strict=True)
     ]
     graph = sparse.coo_array((np.ones(len(texts)), (by_text, by_group)), shape=(len(numbers),) * 2)

@@ -36,7 +36,10 @@ def solve(terms: np.ndarray, labels: Labels, per_class: bool, penalty: float = 0
     # The unknowns: the shared coefficients, each class's surplus, and d0.
     sizes = np.array([width, classes * width, classes])
     lower = np.repeat([_LEAST_COEFFICIENT, 0, -np.inf], sizes)
-    upper = np.repeat([_LEAST_COEFFICIENT if per_class and not penalty else np.inf, np.inf if per_class else 0, np.inf], sizes)
+    upper = np.repeat(
+        [_LEAST_COEFFICIENT if per_class and not penalty else np.inf, np.inf if per_class else 0, np.inf],
+        sizes,
+    )
     costs = np.repeat([penalty, penalty, 0], sizes)
     distances = _distances(terms)
     margins = _margins(labels) @ distances
@@ -51,12 +54,16 @@ def solve(terms: np.ndarray, labels: Labels, per_class: bool, penalty: float = 0
     active = short > np.maximum(short.max(axis=1, keepdims=True), 0) - _NEAR_BINDING
     while True:
         rows = np.flatnonzero(active)
-        slack_of = sparse.csr_array((np.ones(len(rows)), (np.arange(len(rows)), rows // active.shape[1])), (len(rows), count))
+        slack_of = sparse.csr_array(
+            (np.ones(len(rows)), (np.arange(len(rows)), rows // active.shape[1])), (len(rows), count)
+        )
         result = linprog(
             np.append(costs, np.ones(count)),
             -sparse.hstack([margins[rows], slack_of]),
             -np.ones(len(rows)),
-            bounds=np.column_stack([np.append(lower, np.zeros(count)), np.append(upper, np.full(count, np.inf))]),
+            bounds=np.column_stack(
+                [np.append(lower, np.zeros(count)), np.append(upper, np.full(count, np.inf))]
+            ),
             method="highs-ipm",
         )
         if result.x is None:
@@ -68,7 +75,9 @@ def solve(terms: np.ndarray, labels: Labels, per_class: bool, penalty: float = 0
         worst = np.argsort(np.where(active, np.inf, -short), axis=1)[:, :2]
         active[every, worst] |= short[every, worst] > slacks[:, None] - _NEAR_BINDING
     shared, surplus, start = np.split(unknowns, sizes.cumsum()[:2])
-    return Solution(shared + surplus.reshape(classes, width), start, float((short < 1).mean()), float(slacks.sum()))
+    return Solution(
+        shared + surplus.reshape(classes, width), start, float((short < 1).mean()), float(slacks.sum())
+    )
 
 
 def _distances(terms: np.ndarray) -> sparse.csr_array:
@@ -107,4 +116,6 @@ def _smooth_optimum(
 
     bounds = np.column_stack([lower, upper]) * spread[:, None]
     start = np.clip(0, *bounds.T)
-    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 300}).x / spread)
+    return np.asarray(
+        minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 300}).x / spread
+    )

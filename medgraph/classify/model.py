@@ -56,7 +56,9 @@ class Decision:
     def chosen(self, scores: np.ndarray) -> np.ndarray:
         """Documents by classes. The best class is always chosen, since every training document had one."""
         best = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
-        return np.asarray(best if self.thresholds is None else best | (self.probabilities(scores) >= self.thresholds))
+        return np.asarray(
+            best if self.thresholds is None else best | (self.probabilities(scores) >= self.thresholds)
+        )
 
 
 @dataclass(frozen=True)
@@ -109,25 +111,37 @@ class Model:
         probabilities = self.decision.probabilities(scores)
         chosen = self.decision.chosen(scores) & known[:, None] & (probabilities >= min_probability)
         ranks = np.argsort(-scores, axis=1, kind="stable")[:, : None if self.multilabel else max(top, 1)]
-        ranked = (np.take_along_axis(column, ranks, 1).tolist() for column in (probabilities.round(6), chosen))
+        ranked = (
+            np.take_along_axis(column, ranks, 1).tolist() for column in (probabilities.round(6), chosen)
+        )
         rows: list[Prediction] = []
         for order, chances, picked, answered in zip(ranks.tolist(), *ranked, known.tolist(), strict=True):
-            labels = [self.classes[column] for column, is_picked in zip(order, picked, strict=True) if is_picked]
+            labels = [
+                self.classes[column] for column, is_picked in zip(order, picked, strict=True) if is_picked
+            ]
             sure = [chance for chance, is_picked in zip(chances, picked, strict=True) if is_picked]
             if self.multilabel:
                 rows.append({"labels": labels, "probability": sure})
             else:
-                rows.append({"label": labels[0] if labels else None, "probability": sure[0] if sure else None})
+                rows.append(
+                    {"label": labels[0] if labels else None, "probability": sure[0] if sure else None}
+                )
             if top:
                 best = zip(order[: top * answered], chances, strict=False)
-                rows[-1]["top"] = [{"label": self.classes[column], "probability": chance} for column, chance in best]
+                rows[-1]["top"] = [
+                    {"label": self.classes[column], "probability": chance} for column, chance in best
+                ]
         return rows
 
-    def explain(self, texts: Sequence[str]) -> "list[Explanation]":
-        """Why each text gets its label, and why not the runner-up."""
+    def explain(self, texts: Sequence[str], label: Any = None) -> "list[Explanation]":
+        """Why each text gets its label and not the runner-up or, for a given `label`, what speaks for that."""
         from medgraph.classify.explanation import explain
 
-        return [explain(self, text) for text in as_texts(texts)]
+        if label is not None and label not in self.classes:
+            raise InputError(
+                f"The model has no label {label!r}. It has: {', '.join(map(str, self.classes))}."
+            )
+        return [explain(self, text, label) for text in as_texts(texts)]
 
     def save(self, path: StrPath) -> None:
         scorer_meta, scorer_arrays = self.scorer.state()
@@ -140,7 +154,9 @@ class Model:
             "scorer": scorer_meta,
             "vocabulary": self.vocabulary.meta(),
         }
-        arrays = arrayfile.nest("scorer", scorer_arrays) | arrayfile.nest("vocabulary", self.vocabulary.index.arrays())
+        arrays = arrayfile.nest("scorer", scorer_arrays) | arrayfile.nest(
+            "vocabulary", self.vocabulary.index.arrays()
+        )
         arrayfile.save(path, "model", FORMAT, meta, arrays)
 
 

@@ -72,5 +72,9 @@ def _names(task: Task, concepts: np.ndarray, hops: np.ndarray) -> str:
 def _votes(concepts: np.ndarray, under: np.ndarray) -> Block:
     """A mention votes for each class above it: less where it has several, and less for a sprawling class."""
     sizes = np.maximum(under.sum(axis=0), 1)
-    votes = under / np.sqrt(under.sum(axis=1, keepdims=True)) * (np.median(sizes[under.any(axis=0)]) / sizes) ** 0.2
+    votes = (
+        under
+        / np.sqrt(under.sum(axis=1, keepdims=True))
+        * (np.median(sizes[under.any(axis=0)]) / sizes) ** 0.2
+    )
     return Block("exact", Columns(concepts.astype(np.int32)), np.ones(len(concepts), np.float32), votes)

@@ -53,12 +53,18 @@ def train_prototype(task: Task, form: Form, seed: int) -> tuple[PrototypeScorer,
         terms, truth = np.empty((0, classes, 0)), labels.take(np.empty(0, np.intp))
     if not len(truth):
         coefficients = np.tile(_UNTRAINED, (classes, len(space.prototypes)))
-        return PrototypeScorer(space, coefficients, np.zeros(classes)), calibrate(terms.sum(axis=2), truth, _UNTRAINED_SCALE), {}
+        return (
+            PrototypeScorer(space, coefficients, np.zeros(classes)),
+            calibrate(terms.sum(axis=2), truth, _UNTRAINED_SCALE),
+            {},
+        )
 
     solution = linear_program.solve(terms, truth, form.per_class, 0 if form.published else _PENALTY)
     start = solution.start
     if not (unseen := ~truth.matrix.any(axis=0)).all() and not form.published:
-        start = np.where(unseen, np.median(start[~unseen]), start)  # the program would push them away for ever
+        start = np.where(
+            unseen, np.median(start[~unseen]), start
+        )  # the program would push them away for ever
     scores = -(terms * solution.coefficients).sum(axis=2) - start
     as_published = form.published and not labels.multilabel
     decision = Decision("published", BETA) if as_published else calibrate(scores, truth, 2.0)
@@ -96,7 +102,9 @@ def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, for
     recipe, membership = form.recipe, labels.matrix
     in_documents, in_references = Columns.used_in(frequencies).keys, Columns.used_in(references).keys
     restricted = form.published and references.nnz and len(labels)
-    columns = Columns(np.intersect1d(in_documents, in_references) if restricted else np.union1d(in_documents, in_references))
+    columns = Columns(
+        np.intersect1d(in_documents, in_references) if restricted else np.union1d(in_documents, in_references)
+    )
     documents, texts = columns.compact(frequencies), columns.compact(references)
 
     holders = class_frequencies(documents, membership).astype(np.float64)
@@ -105,7 +113,9 @@ def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, for
     if recipe.weighting in ("M4", "M5") and len(labels):
         rarity *= np.log(len(labels) / np.maximum(np.bincount(documents.indices, minlength=len(columns)), 1))
     if form.class_frequency:
-        rarity *= np.log(len(labels.classes) / np.maximum((holders > 0 if len(labels) else described).sum(axis=1), 1))
+        rarity *= np.log(
+            len(labels.classes) / np.maximum((holders > 0 if len(labels) else described).sum(axis=1), 1)
+        )
     vectors = recipe.vectors(documents, rarity)
 
     sizes = np.maximum(membership.sum(axis=0), 1)
@@ -119,6 +129,6 @@ def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, for
         specificity = (mass / (mass.sum(axis=1, keepdims=True) + _SMOOTHING)) ** 2
         values = {"references": described_as} if references.nnz else {}
         if len(labels):
-            values["documents"] = unit_rows(Matrix(sums.T ** _FLATTENING)).T.toarray()
+            values["documents"] = unit_rows(Matrix(sums.T**_FLATTENING)).T.toarray()
     prototypes = {origin: Prototypes(prototype, specificity) for origin, prototype in values.items()}
     return PrototypeSpace(recipe, columns, rarity, prototypes)

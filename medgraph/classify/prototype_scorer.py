@@ -11,7 +11,15 @@ from medgraph.classify.corpus import Corpus
 from medgraph.classify.graph_scorer import Sources
 from medgraph.classify.scorer import Shares
 from medgraph.extract.mentions import Reading
-from medgraph.graphs.matrices import Columns, Matrix, entry_rows, keep_entries, unit_rows, with_ancestors, with_values
+from medgraph.graphs.matrices import (
+    Columns,
+    Matrix,
+    entry_rows,
+    keep_entries,
+    unit_rows,
+    with_ancestors,
+    with_values,
+)
 
 WEIGHTINGS = ("M0", "M1", "M2", "M3", "M4", "M5", "log")
 
@@ -27,8 +35,14 @@ class Recipe:
     count_all: bool
 
     def mentioned(self, corpus: Corpus) -> Matrix:
-        counts = Sources(self.decay).mentioned(corpus, "exact") if self.decay else corpus.mentions(self.count_all)
-        return keep_entries(counts, corpus.vocabulary.of_types(self.types)[counts.indices]) if self.types else counts
+        counts = (
+            Sources(self.decay).mentioned(corpus, "exact") if self.decay else corpus.mentions(self.count_all)
+        )
+        return (
+            keep_entries(counts, corpus.vocabulary.of_types(self.types)[counts.indices])
+            if self.types
+            else counts
+        )
 
     def frequencies(self, corpus: Corpus) -> Matrix:
         mentioned = self.mentioned(corpus)
@@ -38,7 +52,9 @@ class Recipe:
         """`rarity` is each feature's log(N / df), its log(K / cf), their product or 1."""
         tf = compact.data.astype(np.float64)
         damped = np.where(tf >= 1, 1 + np.log(np.maximum(tf, 1)), tf)  # an ancestor's count may be below 1
-        values = {"M0": tf, "M1": np.ones_like(tf), "M2": np.sqrt(tf), "log": np.log1p(tf)}.get(self.weighting, damped)
+        values = {"M0": tf, "M1": np.ones_like(tf), "M2": np.sqrt(tf), "log": np.log1p(tf)}.get(
+            self.weighting, damped
+        )
         values = values * rarity[compact.indices]
         if self.weighting == "M5":
             lengths = np.maximum(compact.sum(axis=1), 1)
@@ -72,7 +88,9 @@ class Prototypes:
         step = max(1, 100_000 * vectors.shape[0] // max(1, vectors.nnz * classes))
         for start in range(0, vectors.shape[0], step):
             part = vectors[start : start + step]
-            adder = Matrix((np.ones(part.nnz), np.arange(part.nnz), part.indptr), shape=(part.shape[0], part.nnz))
+            adder = Matrix(
+                (np.ones(part.nnz), np.arange(part.nnz), part.indptr), shape=(part.shape[0], part.nnz)
+            )
             entries = self.entry_terms(part.indices, part.data).reshape(part.nnz, classes * 4)
             sums[start : start + step] = (adder @ entries).reshape(-1, classes, 4)
         sums[:, :, 0] += self.totals
@@ -131,7 +149,12 @@ class PrototypeScorer:
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         space = self.space
-        arrays = {"keys": space.columns.keys, "rarity": space.rarity, "coefficients": self.coefficients, "start": self.start}
+        arrays = {
+            "keys": space.columns.keys,
+            "rarity": space.rarity,
+            "coefficients": self.coefficients,
+            "start": self.start,
+        }
         for origin, prototypes in space.prototypes.items():
             arrays |= nest(origin, {"values": prototypes.values, "specificity": prototypes.specificity})
         return {"recipe": asdict(space.recipe), "origins": list(space.prototypes)}, arrays
@@ -139,7 +162,10 @@ class PrototypeScorer:
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         prototypes = {
-            origin: Prototypes(arrays[f"{origin}/values"], arrays[f"{origin}/specificity"]) for origin in meta["origins"]
+            origin: Prototypes(arrays[f"{origin}/values"], arrays[f"{origin}/specificity"])
+            for origin in meta["origins"]
         }
-        space = PrototypeSpace(Recipe(**meta["recipe"]), Columns(arrays["keys"]), arrays["rarity"], prototypes)
+        space = PrototypeSpace(
+            Recipe(**meta["recipe"]), Columns(arrays["keys"]), arrays["rarity"], prototypes
+        )
         return cls(space, arrays["coefficients"], arrays["start"])

@@ -14,7 +14,11 @@ _THRESHOLDS = np.linspace(0.1, 0.7, 25)
 
 
 def fit_stack(
-    scores: np.ndarray, labels: Labels, expected: np.ndarray, offsets: bool = True, firmness: float | np.ndarray = 1.0
+    scores: np.ndarray,
+    labels: Labels,
+    expected: np.ndarray,
+    offsets: bool = True,
+    firmness: float | np.ndarray = 1.0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Weights for `scores` (documents by classes by views), and an offset for each class.
 
@@ -48,7 +52,9 @@ def fit_stack(
 
 def calibrate(scores: np.ndarray, labels: Labels, expected: float) -> Decision:
     """Probabilities for one method's held-out scores, which leave the order of the classes as it is."""
-    scale, offset = fit_stack(scores[:, :, None], labels, np.array([expected]), offsets=False, firmness=4 / expected**2)
+    scale, offset = fit_stack(
+        scores[:, :, None], labels, np.array([expected]), offsets=False, firmness=4 / expected**2
+    )
     return decide(scores, labels, float(scale[0]), float(offset[0]))
 
 

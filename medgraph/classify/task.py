@@ -19,16 +19,20 @@ INNER_FOLDS = 5
 _ENOUGH_HELD_OUT = 10_000
 
 
-def labelled_pairs(given: Knowledge, kind: str) -> list[tuple[Any, str]]:
+def labelled_pairs(given: Knowledge, kind: str, encoding: str = "utf-8") -> list[tuple[Any, str]]:
     """`kind` is `references` or `anchors`."""
     if given is None:
         return []
     if isinstance(given, Mapping):
-        return [(label, text) for label, texts in given.items() for text in ([texts] if isinstance(texts, str) else texts)]
+        return [
+            (label, text)
+            for label, texts in given.items()
+            for text in ([texts] if isinstance(texts, str) else texts)
+        ]
     if isinstance(given, str) or not isinstance(given, Iterable):
         from medgraph.loader import knowledge
 
-        return knowledge.read_anchors(given) if kind == "anchors" else knowledge.read_references(given)
+        return (knowledge.read_anchors if kind == "anchors" else knowledge.read_references)(given, encoding)
     return [(label, text) for label, text in given]
 
 
@@ -60,7 +64,9 @@ class Task:
         texts, named = labelled_pairs(references, "references"), labelled_pairs(anchors, "anchors")
         labels = Labels.of(values, [*other_classes, *(label for label, _ in texts + named)])
         if len(labels) != len(corpus):
-            raise InputError(f"There are {len(corpus):,} texts and {len(labels):,} labels. Give one for each.")
+            raise InputError(
+                f"There are {len(corpus):,} texts and {len(labels):,} labels. Give one for each."
+            )
         require_two_classes(labels.classes)
         task = cls(
             extractor,
@@ -76,7 +82,9 @@ class Task:
         return task if len(rows) == len(labels) else task.take(rows), rows
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, corpus=self.corpus.take(rows), labels=self.labels.take(rows), units=self.units[rows])
+        return replace(
+            self, corpus=self.corpus.take(rows), labels=self.labels.take(rows), units=self.units[rows]
+        )
 
     def inner_folds(self, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Folds for choosing and calibrating. A large corpus needs only some of them."""

@@ -1,0 +1,42 @@
+"""The `medgraph` command. Each command imports what it needs, so that `--help` is instant."""
+
+import errno
+import gc
+import logging
+import os
+import sys
+
+import click
+
+from medgraph import __version__
+from medgraph.cli import curate, database, datasets, models, ontology
+from medgraph.errors import MedgraphError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="medgraph")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress, only warnings.")
+def cli(quiet: bool) -> None:
+    """Classify medical text by its meaning, with concept graphs in Neo4j. Start with `medgraph demo`."""
+    log = logging.getLogger("medgraph")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+for _command in (database.db, ontology.ontology, curate.curate, *datasets.COMMANDS, *models.COMMANDS):
+    cli.add_command(_command)
+
+
+def main() -> None:
+    # The work is sparse, so BLAS threads would only spin; and it makes many small objects but few cycles.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    try:
+        cli(prog_name="medgraph")
+    except MedgraphError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        advice = " Free some space and run the command again." if error.errno == errno.ENOSPC else ""
+        sys.exit(
+            f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.{advice}"
+        )

@@ -1,0 +1,36 @@
+"""The whole job on example notes. They are model-written and model-labelled, and describe no real patient."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from medgraph.batch import explain_file
+from medgraph.classify.model import load_model
+from medgraph.files import private_folder
+from medgraph.workspace import Workspace
+
+NOTES = Path(__file__).with_name("model_written_notes.csv")
+NEW_NOTES = Path(__file__).with_name("model_written_new_notes.csv")
+DATASET = "medgraph-demo"
+
+
+def run_demo(workspace: Workspace) -> dict[str, Any]:
+    notes = workspace.ingest(NOTES, DATASET)
+    folder = private_folder(workspace.home / "demo")
+    for file in (NOTES, NEW_NOTES):
+        shutil.copyfile(file, folder / file.name)
+    workspace.train(notes).save(folder / "demo.model")
+    predictions = [
+        {
+            "id": document,
+            "label": why.label,
+            "probability": why.probability,
+            "top concepts": why.top_concepts(),
+        }
+        for document, why in explain_file(load_model(folder / "demo.model"), NEW_NOTES)
+    ]
+    return {
+        "predictions": predictions,
+        "folder": str(folder),
+        "browser": workspace.browser_link("note-1", DATASET),
+    }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from medgraph.arrays import HashTable, MIX, distinct, positions_in
+from medgraph.arrays import MIX, HashTable, distinct, positions_in
 from medgraph.extract.lexicon import LOWER, NUMBER, TITLE
 from medgraph.extract.phrases import Spans, extend, span_keys
 from medgraph.extract.terms import BLOCKED
@@ -24,7 +24,9 @@ def defined_short_forms(tokens: Tokens, mentions: Spans) -> Spans:
     cased = tokens.words.cased
     openers = positions_in(distinct(cased[tokens.kind[first]]), cased) >= 0
     at = np.flatnonzero(openers.take(tokens.kind))
-    meanings = HashTable.build(_in_document(tokens, span_keys(tokens, cased, first, stop), first), concepts + 1)
+    meanings = HashTable.build(
+        _in_document(tokens, span_keys(tokens, cased, first, stop), first), concepts + 1
+    )
     keys, uses = cased[tokens.kind[at]], []
     for length in range(1, _MOST_WORDS + 1):
         found = meanings.get(_in_document(tokens, keys, at))
@@ -54,7 +56,9 @@ def _definitions(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     first, stop, size = first[likely], stop[likely], size[likely]
 
     sentences = np.flatnonzero(gap & STOP > 0)
-    earliest = np.maximum(first - np.minimum(size + 5, size * 2), sentences[np.searchsorted(sentences, first) - 1])
+    earliest = np.maximum(
+        first - np.minimum(size + 5, size * 2), sentences[np.searchsorted(sentences, first) - 1]
+    )
     pairs = zip(tokens.quote(first, stop), tokens.quote(earliest, first), strict=True)
     offsets = np.array([_long_form_start(short, before) for short, before in pairs], np.intp)
     long_first = np.searchsorted(tokens.start, tokens.start[earliest] + offsets, "right") - 1

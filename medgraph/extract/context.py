@@ -9,7 +9,19 @@ from medgraph.arrays import positions_in, spread
 from medgraph.extract.language import phrases
 from medgraph.extract.lexicon import FUNCTION_WORD, LOWER, NUMBER, Lexicon
 from medgraph.extract.phrases import PhraseTable, Spans, leftmost_longest
-from medgraph.extract.tokens import BREAK, CLOSE, COLON, COMMA, DASH, ITEM, OPEN, QUESTION, START, STOP, Tokens
+from medgraph.extract.tokens import (
+    BREAK,
+    CLOSE,
+    COLON,
+    COMMA,
+    DASH,
+    ITEM,
+    OPEN,
+    QUESTION,
+    START,
+    STOP,
+    Tokens,
+)
 
 # How many words that are neither mentions, function words nor items of a list a cue reaches over.
 _REACH_FORWARD, _REACH_BACK, _REACH_OF_RELATIVE = 4, 2, 12
@@ -69,7 +81,9 @@ class _Scopes:
         self.colons = marked[marks & COLON > 0]
         self.closings = marked[marks & (CLOSE | OPEN) > 0]
         self.conjunctions = cues.first[self.are("conjunction")]
-        self.fillers = np.flatnonzero(~mentions.covers(len(tokens)) & (tokens.shape & (FUNCTION_WORD | NUMBER) == 0))
+        self.fillers = np.flatnonzero(
+            ~mentions.covers(len(tokens)) & (tokens.shape & (FUNCTION_WORD | NUMBER) == 0)
+        )
         turns = self.are("turn") & (gap[cues.first] & COMMA > 0)
         self.clause_ends = self.ends(self.are("contrast", "clause") | turns)
 
@@ -86,11 +100,16 @@ class _Scopes:
         asked = (gap_before & (COLON | QUESTION) > 0) & (gap_before & START == 0)
         # "Asthma: no Gout: yes" has its next field on the same line.
         next_field = (tokens.shape.take(cues.stop, mode="clip") & LOWER == 0) & (
-            _between(self.colons, cues.stop + 1, cues.stop + 4) > _between(self.breaks, cues.stop, cues.stop + 4)
+            _between(self.colons, cues.stop + 1, cues.stop + 4)
+            > _between(self.breaks, cues.stop, cues.stop + 4)
         )
         final = (gap_after & (BREAK ^ COLON) > 0) | next_field
         answers = self.are("negated_answer", "negated_verdict") & asked & final
-        verdicts = self.are("negated_verdict") & (final | (gap_before & DASH > 0)) & (gap_before & (STOP | COMMA) == 0)
+        verdicts = (
+            self.are("negated_verdict")
+            & (final | (gap_before & DASH > 0))
+            & (gap_before & (STOP | COMMA) == 0)
+        )
         opening = ~answers & ~verdicts
         negated = _first_found(
             self.forward(self.are("negated_before") & opening, self.clause_ends, _REACH_FORWARD),
@@ -121,7 +140,9 @@ class _Scopes:
             self.backward(self.are("uncertain_after"), _REACH_BACK),
         )
 
-    def _in_scopes(self, rows: np.ndarray, start: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _in_scopes(
+        self, rows: np.ndarray, start: np.ndarray, stop: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The mentions that begin in the scopes, each with its cue. The scopes must not overlap."""
         low, high = (np.searchsorted(self.mentions.first, bound) for bound in (start, stop))
         owners, inside = spread(low, np.maximum(high - low, 0))
@@ -137,7 +158,9 @@ class _Scopes:
         start = self.cues.stop[rows]
         # A colon straight after a cue opens its list ("Denies: fever"), and a later one is another field.
         colon = np.append(self.colons, len(self.tokens))[np.searchsorted(self.colons, start, "right")]
-        stop = np.minimum(ends[np.searchsorted(ends, start)], np.append(start[1:], len(self.tokens))[: len(rows)])
+        stop = np.minimum(
+            ends[np.searchsorted(ends, start)], np.append(start[1:], len(self.tokens))[: len(rows)]
+        )
         field = colon < stop
         last_comma = np.append(0, self.commas)[np.searchsorted(self.commas, colon)]
         stop = np.where(field & (last_comma > start), last_comma, stop)
@@ -153,8 +176,12 @@ class _Scopes:
     def next_mention(self, chosen: np.ndarray) -> np.ndarray:
         rows = np.flatnonzero(chosen)
         start = self.cues.stop[rows]
-        following = np.append(self.mentions.first, len(self.tokens))[np.searchsorted(self.mentions.first, start)]
-        near = _between(self.fillers, start, following) + _between(self.clause_ends, start, following + 1) == 0
+        following = np.append(self.mentions.first, len(self.tokens))[
+            np.searchsorted(self.mentions.first, start)
+        ]
+        near = (
+            _between(self.fillers, start, following) + _between(self.clause_ends, start, following + 1) == 0
+        )
         near &= _between(self.commas, start, following + 1) == 0
         return self._marks(*self._in_scopes(rows[near], following[near], following[near] + 1))
 
@@ -169,7 +196,11 @@ class _Scopes:
     def backward(self, chosen: np.ndarray, reach: int, lists: bool = False) -> np.ndarray:
         rows = np.flatnonzero(chosen & (self.tokens.gap[self.cues.first] & STOP == 0))
         stop = self.cues.first[rows]
-        ends = self.clause_ends if lists else np.sort(np.concatenate([self.clause_ends, self.commas, self.conjunctions]))
+        ends = (
+            self.clause_ends
+            if lists
+            else np.sort(np.concatenate([self.clause_ends, self.commas, self.conjunctions]))
+        )
         start = np.maximum(ends[np.searchsorted(ends, stop) - 1], np.append(0, stop[:-1])[: len(rows)])
         rows, inside = self._in_scopes(rows, start, stop)
         span = self.mentions.stop[inside], self.cues.first[rows]

@@ -11,7 +11,7 @@ from medgraph.errors import InputError
 from medgraph.extract.context import ContextRules
 from medgraph.extract.index import resolve_short_forms
 from medgraph.extract.lexicon import Lexicon
-from medgraph.extract.matcher import Matches, match
+from medgraph.extract.matcher import Matches, match_terms, with_short_forms
 from medgraph.extract.mentions import Mention, Reading
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.sections import SectionRules
@@ -26,14 +26,16 @@ _BATCH_CHARACTERS = 1_000_000
 _BATCH_DOCUMENTS = 10_000
 
 
-def in_batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+def in_batches(
+    items: Iterable[T], size_of: Callable[[T], int], limit: int = _BATCH_CHARACTERS
+) -> Iterator[list[T]]:
     """Batches that are large enough for NumPy and small enough for the processor's cache."""
     batch: list[T] = []
     size = 0
     for item in items:
         batch.append(item)
         size += size_of(item)
-        if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_DOCUMENTS:
+        if size >= limit or len(batch) >= _BATCH_DOCUMENTS:
             yield batch
             batch, size = [], 0
     if batch:
@@ -75,19 +77,17 @@ class Extractor:
         self._allowed = vocabulary.of_types(options.types) if options.types else None
         own_texts = [*vocabulary.curated_texts(), *options.short_forms]
         self._own_words = distinct(tokenise(own_texts, plain).words.spelled)
-        self._tables = [vocabulary.index.terms]
-        if vocabulary.curated_texts():
-            self._tables.append(vocabulary.curated_terms)
-        if options.short_forms:
-            self._tables.append(self._own_short_forms(plain))
+        self._short_forms = [self._own_short_forms(plain)] if options.short_forms else []
+        curated = [vocabulary.curated_terms] if vocabulary.curated_texts() else []
+        self._tables = [vocabulary.index.terms, *curated, *self._short_forms]
         self._lexicon = Lexicon(
             vocabulary.language, vocabulary.index.dictionary, self._correct if options.spelling else None
         )
-        self._match: Callable[[Tokens], Matches] = self._match_terms
+        self._quickumls = None
         if options.engine == "quickumls":
             from medgraph.extract.quickumls import QuickUmls
 
-            self._match = QuickUmls(vocabulary, options, self._allowed).match
+            self._quickumls = QuickUmls(vocabulary, options)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.vocabulary, self.options)
@@ -104,25 +104,31 @@ class Extractor:
     def read(self, texts: Sequence[str]) -> Reading:
         """One batch, as arrays."""
         tokens = tokenise(texts, self._lexicon)
-        mentions, (owners, rivals) = self._match(tokens)
-        headings = self._sections.apply(tokens, mentions)
+        matches = self._match(tokens)
+        headings = self._sections.apply(tokens, matches.spans)
         if not self._kept_sections.all():
-            under = np.searchsorted(headings.first, mentions.first, "right") - 1
-            kept = np.flatnonzero(self._kept_sections[headings.value[under]])
-            mentions, owners = mentions.take(kept), positions_in(kept, owners)
-            owners, rivals = owners[owners >= 0], rivals[owners >= 0]
-        context = self._context.apply(tokens, mentions)
+            under = np.searchsorted(headings.first, matches.spans.first, "right") - 1
+            matches = matches.take(np.flatnonzero(self._kept_sections[headings.value[under]]))
+        context = self._context.apply(tokens, matches.spans)
         names = self._sections.names
-        return Reading(
-            self.vocabulary, tokens, mentions, (owners, rivals), context, headings, names, self._kept_sections
-        )
+        return Reading(self.vocabulary, tokens, *matches, context, headings, names, self._kept_sections)
 
-    def _match_terms(self, tokens: Tokens) -> Matches:
-        return match(tokens, self._tables, self.vocabulary.hierarchy, self._allowed)
+    def _match(self, tokens: Tokens) -> Matches:
+        hierarchy = self.vocabulary.loaded_hierarchy
+        if self._quickumls:
+            curated = match_terms(
+                tokens, [self.vocabulary.curated_terms, *self._short_forms], hierarchy, None
+            )
+            return self._quickumls.match(tokens, curated, self._allowed).only(self._allowed)
+        return with_short_forms(tokens, match_terms(tokens, self._tables, hierarchy, self._allowed)).only(
+            self._allowed
+        )
 
     def _correct(self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray) -> dict[int, str]:
         doubtful = doubtful & (positions_in(self._own_words, hashes) < 0)
-        return self.vocabulary.index.speller.correct(words, hashes, doubtful, self.vocabulary.language.confusable)
+        return self.vocabulary.index.speller.correct(
+            words, hashes, doubtful, self.vocabulary.language.confusable
+        )
 
     def _choose_sections(self) -> np.ndarray:
         names = self._sections.names

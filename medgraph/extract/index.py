@@ -11,8 +11,9 @@ import numpy as np
 
 from medgraph import arrayfile
 from medgraph.arrayfile import Arrays, nest, unnest
-from medgraph.arrays import HashTable, Strings, distinct, fingerprint, hash_strings
+from medgraph.arrays import HashTable, Strings, batched, distinct, fingerprint, hash_strings
 from medgraph.extract import terms
+from medgraph.extract.codes import SourceCodes
 from medgraph.extract.language import DATA, Language, fold, parse_short_forms, phrases
 from medgraph.extract.lexicon import Lexicon
 from medgraph.extract.spelling import Speller, english_dictionary
@@ -35,7 +36,9 @@ MINOR_ID = r"^C(\d{6}|\d{9})$"
 @cache
 def rules_version() -> str:
     """Part of an index's file name, so that new rules make a new index."""
-    return fingerprint(_FORMAT, [path.read_text("utf-8") for path in sorted(DATA.iterdir()) if path.is_file()])
+    return fingerprint(
+        _FORMAT, [path.read_text("utf-8") for path in sorted(DATA.iterdir()) if path.is_file()]
+    )
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,8 @@ class Index:
     ids: Strings
     names: Strings
     type_set: np.ndarray
-    numbers: HashTable  # by id, or by a source code in lower case
+    numbers: HashTable  # by id
+    codes: SourceCodes
     hierarchy: Hierarchy
     terms: TermTable
     speller: Speller
@@ -64,13 +68,17 @@ class Index:
             rows = rows.explode("terms").drop_nulls("terms")
             minor, is_name = rows["minor"].to_numpy(), (rows["terms"] == rows["name"]).to_numpy()
             standing = np.where(
-                is_name, np.where(minor, terms.MINOR_NAME, terms.NAME), np.where(minor, terms.MINOR_SYNONYM, terms.SYNONYM)
+                is_name,
+                np.where(minor, terms.MINOR_NAME, terms.NAME),
+                np.where(minor, terms.MINOR_SYNONYM, terms.SYNONYM),
             )
             tokens = compiler.add(rows["terms"].to_list(), rows["index"].to_numpy(), standing)
             known.append(tokens.words.spelled)
             usage.update(_spelled_words(tokens, ~minor, language))
         listed = parse_short_forms((DATA / "short_forms.txt").read_text("utf-8"), "short_forms.txt")
-        tokens = compiler.add(*resolve_short_forms(listed, partial(compiler.table().look_up, lexicon=lexicon)))
+        tokens = compiler.add(
+            *resolve_short_forms(listed, partial(compiler.table().look_up, lexicon=lexicon))
+        )
         known.append(tokens.words.spelled)
         usage.update(_spelled_words(tokens, np.ones(len(tokens.origins), bool), language))
         idioms = phrases(language.rules["not_mentions"])
@@ -88,7 +96,8 @@ class Index:
             Strings.build(concepts["id"]),
             Strings.build(concepts["name"]),
             (type_sets.rank("dense") - 1).to_numpy().astype(np.int32),
-            _numbers(concepts),
+            HashTable.build(_hashes(concepts["id"]), np.arange(len(concepts))),
+            SourceCodes.build(concepts),
             Hierarchy.build(len(concepts), *ontology.numbered_links),
             compiler.table(),
             Speller.build(distinct(np.concatenate(known)), usage),
@@ -97,7 +106,7 @@ class Index:
 
     def arrays(self) -> Arrays:
         arrays = {"type_set": self.type_set}
-        for name in ("ids", "names", "numbers", "hierarchy", "terms", "speller", "dictionary"):
+        for name in ("ids", "names", "numbers", "codes", "hierarchy", "terms", "speller", "dictionary"):
             arrays |= nest(name, getattr(self, name).arrays())
         return arrays
 
@@ -109,6 +118,7 @@ class Index:
             Strings(**unnest("names", arrays)),
             arrays["type_set"],
             HashTable(**unnest("numbers", arrays)),
+            SourceCodes(**unnest("codes", arrays)),
             Hierarchy(**unnest("hierarchy", arrays)),
             TermTable.from_arrays(unnest("terms", arrays)),
             Speller.from_arrays(unnest("speller", arrays)),
@@ -121,10 +131,6 @@ class Index:
     @classmethod
     def open(cls, path: StrPath) -> Self:
         return cls.from_arrays(*arrayfile.load(path, "index", _FORMAT))
-
-
-def code_key(code: str) -> str:
-    return "code " + code.strip().casefold()
 
 
 def resolve_short_forms(
@@ -151,10 +157,5 @@ def _spelled_words(tokens: Tokens, wanted: np.ndarray, language: Language) -> Co
     return usage
 
 
-def _numbers(concepts: "pl.DataFrame") -> HashTable:
-    keys, numbers = [], []
-    for piece in concepts.with_row_index().iter_slices(200_000):
-        coded = piece.select("index", "codes").explode("codes").drop_nulls()
-        keys += [hash_strings(piece["id"].to_list()), hash_strings([code_key(code) for code in coded["codes"]])]
-        numbers += [piece["index"].to_numpy(), coded["index"].to_numpy()]
-    return HashTable.build(np.concatenate(keys), np.concatenate(numbers))
+def _hashes(ids: "pl.Series") -> np.ndarray:
+    return np.concatenate([hash_strings(batch) for batch in batched(ids, 200_000)])

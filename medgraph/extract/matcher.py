@@ -25,6 +25,17 @@ class Matches(NamedTuple):
     spans: Spans  # in text order, with the concept as value
     rivals: tuple[np.ndarray, np.ndarray]  # a row of `spans`, and another concept that it could mean
 
+    def take(self, rows: np.ndarray) -> "Matches":
+        renumbered = np.full(len(self.spans.first), -1)
+        renumbered[rows] = np.arange(len(rows))
+        owners = renumbered[self.rivals[0]]
+        return Matches(self.spans.take(rows), (owners[owners >= 0], self.rivals[1][owners >= 0]))
+
+    def only(self, allowed: np.ndarray | None) -> "Matches":
+        """Without the blocked phrases, and the concepts that are not allowed."""
+        concepts = self.spans.value
+        return self.take(np.flatnonzero((concepts != BLOCKED) & (allowed is None or allowed[concepts])))
+
 
 class _Candidates(NamedTuple):
     first: np.ndarray
@@ -36,7 +47,7 @@ class _Candidates(NamedTuple):
         return _Candidates(*(column[rows] for column in self))
 
 
-def match(
+def match_terms(
     tokens: Tokens, tables: Sequence[TermTable], hierarchy: Hierarchy, allowed: np.ndarray | None
 ) -> Matches:
     """`allowed` settles an ambiguity in favour of the wanted types; it never shortens a match."""
@@ -45,17 +56,14 @@ def match(
     chosen = leftmost_longest(found.first, found.stop)
     stop_at = np.zeros(len(tokens), np.intp)
     stop_at[found.first[chosen]] = found.stop[chosen]
-    spans, rivals = _disambiguate(tokens, found.take(stop_at[found.first] == found.stop), hierarchy, allowed)
+    longest = np.flatnonzero(stop_at[found.first] == found.stop)
+    return Matches(*_disambiguate(tokens, found.take(longest), hierarchy, allowed))
 
-    merged = Spans.joined([spans, defined_short_forms(tokens, spans)])
-    rows = leftmost_longest(merged.first, merged.stop)
-    rows = rows[merged.value[rows] != BLOCKED]
-    if allowed is not None:
-        rows = rows[allowed[merged.value[rows]]]
-    renumbered = np.full(len(merged.first), -1)
-    renumbered[rows] = np.arange(len(rows))
-    owners = renumbered[rivals[0]]
-    return Matches(merged.take(rows), (owners[owners >= 0], rivals[1][owners >= 0]))
+
+def with_short_forms(tokens: Tokens, matches: Matches) -> Matches:
+    """A short form that the text defines wins over the vocabulary's meaning of it."""
+    merged = Spans.joined([matches.spans, defined_short_forms(tokens, matches.spans)])
+    return Matches(merged, matches.rivals).take(leftmost_longest(merged.first, merged.stop))
 
 
 def _candidates(tokens: Tokens, table: TermTable) -> _Candidates:
@@ -129,7 +137,9 @@ def _rearranged(tokens: Tokens, table: TermTable) -> list[_Candidates]:
     head, one, two = general(of - 1), general(site), extend(general(site), general(site + 1))
     reached = goes_on(site)
     # "Cancer of the lung" needs its site to end there: "use of drug therapy" is no "drug use".
-    ends = [~goes_on(at) | (tokens.shape.take(at, mode="clip") & FUNCTION_WORD > 0) for at in (site + 1, site + 2)]
+    ends = [
+        ~goes_on(at) | (tokens.shape.take(at, mode="clip") & FUNCTION_WORD > 0) for at in (site + 1, site + 2)
+    ]
     shared = general(both + 2)
     parallel = goes_on(both + 2, BREAK | DASH | COMMA)
     parallel[parallel] = table.table.phrases.get(extend(general(both + 1), shared)[parallel]) >= 0
@@ -164,7 +174,9 @@ def _disambiguate(
     open_to_context = np.flatnonzero(level & (concept != BLOCKED) & (score & terms.STANDING >= terms.SYNONYM))
     clear = spans.take(np.flatnonzero(~contested & (spans.value != BLOCKED)))
     documents = tokens.document[spans.first[span[open_to_context]]]
-    support = _support(documents, concept[open_to_context], tokens.document[clear.first], clear.value, hierarchy)
+    support = _support(
+        documents, concept[open_to_context], tokens.document[clear.first], clear.value, hierarchy
+    )
     score[open_to_context] += support * _SUPPORT
 
     order = np.lexsort([concept, -score, span])

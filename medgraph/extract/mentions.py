@@ -108,7 +108,9 @@ class Reading:
         under_heading = np.where(self.family & (context.family < 0), self.heading, -1)
         for row, cue in self._quoted(context.cues, context.negated):
             records[row]["cue"] = cue
-        for row, cue in self._quoted(context.cues, context.family) + self._quoted(self.headings, under_heading):
+        for row, cue in self._quoted(context.cues, context.family) + self._quoted(
+            self.headings, under_heading
+        ):
             records[row]["family_cue"] = cue
         for row, cue in self._quoted(context.cues, context.uncertain):
             records[row]["uncertain_cue"] = cue

@@ -56,7 +56,9 @@ def growing_keys(
         yield rows, keys
         longer = np.flatnonzero(at + 1 < stop[rows])
         rows, at = rows[longer], at[longer] + 1
-        keys = extend(keys[longer], hashes.take(tokens.kind[at]), tokens.gap[at] & PAUSE > 0 if pauses else None)
+        keys = extend(
+            keys[longer], hashes.take(tokens.kind[at]), tokens.gap[at] & PAUSE > 0 if pauses else None
+        )
 
 
 def span_keys(

@@ -43,7 +43,9 @@ class SectionRules:
         kept = credible & (section != _NOT_A_HEADING)
 
         starts = np.flatnonzero(tokens.gap & START > 0)
-        headings = Spans.joined([Spans(starts, starts, np.zeros(len(starts), np.intp)), Spans(first, stop, section).take(kept)])
+        headings = Spans.joined(
+            [Spans(starts, starts, np.zeros(len(starts), np.intp)), Spans(first, stop, section).take(kept)]
+        )
         headings = headings.take(np.argsort(headings.first, kind="stable"))
         # "LUNGS:" continues an examination or a review of systems, and anywhere else opens an examination.
         body = headings.value == len(self.names)

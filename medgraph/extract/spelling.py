@@ -78,10 +78,16 @@ class Speller:
         clear = {at: min(found) for at, found in near.items() if len(found) == 1}
         clear = {at: target for at, target in clear.items() if target < len(self.targets)}
         meant = self.targets.take(np.fromiter(clear.values(), np.intp, len(clear)))
-        return {at: word for at, word in zip(clear, meant, strict=True) if _is_slip(words[at], word, confusable)}
+        return {
+            at: word for at, word in zip(clear, meant, strict=True) if _is_slip(words[at], word, confusable)
+        }
 
     def arrays(self) -> Arrays:
-        return {key: array for name, part in vars(self).items() for key, array in nest(name, part.arrays()).items()}
+        return {
+            key: array
+            for name, part in vars(self).items()
+            for key, array in nest(name, part.arrays()).items()
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
@@ -107,4 +113,6 @@ def _is_slip(written: str, meant: str, confusable: list[str]) -> bool:
     extra = set((Counter(written) - Counter(meant)).elements()) - set(meant)
     if len(written) > len(meant):
         return len(written) >= _DISTINCTIVE or extra <= _VOWELS
-    return len(written) < len(meant) or sorted(written) == sorted(meant) or not written.endswith(("ing", "ed"))
+    return (
+        len(written) < len(meant) or sorted(written) == sorted(meant) or not written.endswith(("ing", "ed"))
+    )

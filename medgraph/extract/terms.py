@@ -60,9 +60,13 @@ class TermTable:
         firsts = self.table.phrases.get(span_keys(tokens, tokens.words.general, first, stop))
         hits = np.flatnonzero(firsts >= 0)
         owners, entries = self.entries(firsts[hits])
-        order = np.argsort(-exactness(self.exact[entries], exact_keys(tokens, first, stop)[hits][owners]), kind="stable")
+        order = np.argsort(
+            -exactness(self.exact[entries], exact_keys(tokens, first, stop)[hits][owners]), kind="stable"
+        )
         named: list[list[int]] = [[] for _ in texts]
-        for row, concept in zip(rows[hits][owners][order], self.concept[entries][order].tolist(), strict=True):
+        for row, concept in zip(
+            rows[hits][owners][order], self.concept[entries][order].tolist(), strict=True
+        ):
             if concept not in named[row]:
                 named[row].append(concept)
         return named
@@ -95,7 +99,9 @@ class TermCompiler:
         }
         rows = np.fromiter(variants, np.intp, len(variants))
         rows = rows[concepts[rows] != BLOCKED]
-        self._add(tokenise([variants[row] for row in rows.tolist()], self._lexicon), concepts[rows], standing[rows])
+        self._add(
+            tokenise([variants[row] for row in rows.tolist()], self._lexicon), concepts[rows], standing[rows]
+        )
         tokens = tokenise(terms, self._lexicon)
         self._add(tokens, concepts, standing)
         return tokens
@@ -113,7 +119,9 @@ class TermCompiler:
         inverted = _inside(tokens.gap & COMMA > 0, first + 1, stop) * np.uint8(INVERTED)
         for chosen, pauses in ((slice(None), False), (paused, True)):
             whole = np.empty(len(first[chosen]), np.uint64)
-            for grown, keys in growing_keys(tokens, tokens.words.general, first[chosen], stop[chosen], pauses):
+            for grown, keys in growing_keys(
+                tokens, tokens.words.general, first[chosen], stop[chosen], pauses
+            ):
                 self._sieve.add(keys)
                 whole[grown] = keys
             parts = whole, concepts[chosen], exact[chosen], (traits | inverted if pauses else traits)[chosen]

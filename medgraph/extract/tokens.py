@@ -95,7 +95,9 @@ def tokenise(texts: Sequence[str], lexicon: Lexicon) -> Tokens:
 
     keys = _word_keys(text, raw, start, end)
     examples, kind = factorise(keys)
-    words = lexicon.look_up(keys[examples], lambda new: _slices(text, start[examples[new]], end[examples[new]]))
+    words = lexicon.look_up(
+        keys[examples], lambda new: _slices(text, start[examples[new]], end[examples[new]])
+    )
     shape = words.shape.take(kind)
     bounds = np.append(np.searchsorted(start, origins), len(start))
     gap = _gaps(raw, start, end, shape)

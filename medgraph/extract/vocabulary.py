@@ -1,7 +1,7 @@
 """What extraction and training know: a compiled ontology, with the curators' edits laid over it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,7 +11,7 @@ from medgraph.arrayfile import Arrays
 from medgraph.arrays import Strings, fingerprint, hash_strings
 from medgraph.errors import InputError
 from medgraph.extract import terms
-from medgraph.extract.index import Index, code_key
+from medgraph.extract.index import Index
 from medgraph.extract.language import Language
 from medgraph.extract.lexicon import Lexicon
 from medgraph.extract.terms import TermCompiler, TermTable
@@ -47,6 +47,16 @@ class Vocabulary:
     def from_ontology(cls, ontology: "Ontology") -> Self:
         return cls(Index.build(ontology))
 
+    def with_links(self, added: Sequence[Sequence[str]], removed: Sequence[Sequence[str]]) -> Self:
+        """A copy with links, each as child and parent ids, added and removed."""
+        if not (added or removed):
+            return self
+        overlay, gone = self.overlay, set(map(tuple, removed))
+        kept = [link for link in (*overlay.added_links, *added) if tuple(link) not in gone]
+        return type(self)(
+            self.index, replace(overlay, added_links=kept, removed_links=[*overlay.removed_links, *removed])
+        )
+
     def __len__(self) -> int:
         return len(self.index.ids) + len(self.overlay.concepts)
 
@@ -67,15 +77,17 @@ class Vocabulary:
     def terms_fingerprint(self) -> str:
         """Changes whenever a text could give other mentions."""
         overlay = self.overlay
-        return fingerprint(self.index.meta["fingerprint"], overlay.concepts, overlay.synonyms, overlay.blocked)
+        return fingerprint(
+            self.index.meta["fingerprint"], overlay.concepts, overlay.synonyms, overlay.blocked
+        )
 
-    def ids(self, concepts: np.ndarray) -> list[str]:
+    def ids(self, concepts: np.ndarray | Sequence[int]) -> list[str]:
         return self._column(self.index.ids, 0, concepts)
 
-    def names(self, concepts: np.ndarray) -> list[str]:
+    def names(self, concepts: np.ndarray | Sequence[int]) -> list[str]:
         return self._column(self.index.names, 1, concepts)
 
-    def _column(self, loaded: Strings, column: int, concepts: np.ndarray) -> list[str]:
+    def _column(self, loaded: Strings, column: int, concepts: np.ndarray | Sequence[int]) -> list[str]:
         wanted, which = np.unique(np.asarray(concepts, np.intp), return_inverse=True)
         own = wanted[wanted >= len(loaded)] - len(loaded)
         values = loaded.take(wanted[wanted < len(loaded)]) + [self.overlay.concepts[at][column] for at in own]
@@ -93,12 +105,14 @@ class Vocabulary:
         """The concepts meant by each id, source code or term, best first."""
         by_id = self.numbers([text.strip() for text in references])
         by_id = np.where(by_id >= 0, by_id, self.numbers([text.strip().upper() for text in references]))
-        by_code = self.numbers([code_key(text) for text in references])
+        by_code = map(self.index.codes.concepts_with, references)
         lexicon = Lexicon(self.language)
         curated = self.curated_terms.look_up(references, lexicon)
         loaded = self.index.terms.look_up(references, lexicon)
         return [
-            [int(number)] if number >= 0 else [found for found in dict.fromkeys([*own, *named, int(coded)]) if found >= 0]
+            [int(number)]
+            if number >= 0
+            else [found for found in dict.fromkeys([*own, *named, *coded]) if found >= 0]
             for number, own, named, coded in zip(by_id, curated, loaded, by_code, strict=True)
         ]
 
@@ -148,14 +162,22 @@ class Vocabulary:
         return list(self.index.meta["type_sets"][self.index.type_set[concept]])
 
     @cached_property
+    def loaded_hierarchy(self) -> Hierarchy:
+        """Without the curators' links. Extraction uses this one, so editing a link never changes a mention."""
+        loaded, own = self.index.hierarchy, len(self.overlay.concepts)
+        return Hierarchy(np.pad(loaded.offsets, (0, own), "edge"), loaded.targets) if own else loaded
+
+    @cached_property
     def hierarchy(self) -> Hierarchy:
         overlay = self.overlay
-        if not (overlay.concepts or overlay.added_links or overlay.removed_links):
-            return self.index.hierarchy
+        if not (overlay.added_links or overlay.removed_links):
+            return self.loaded_hierarchy
         children, parents = self.index.hierarchy.links()
         kept = ~np.isin(pair(children, parents), pair(*self._numbered(overlay.removed_links)))
         added = self._numbered(overlay.added_links)
-        return Hierarchy.build(len(self), np.append(children[kept], added[0]), np.append(parents[kept], added[1]))
+        return Hierarchy.build(
+            len(self), np.append(children[kept], added[0]), np.append(parents[kept], added[1])
+        )
 
     def _numbered(self, links: Sequence[Sequence[str]]) -> np.ndarray:
         ends = self.numbers([end for link in links for end in link]).reshape(-1, 2)

@@ -80,7 +80,9 @@ class GraphSpace:
         # Both products have the same entries in the same order, since none of their terms cancel.
         mentioned_ends = (with_values(v, np.ones(v.nnz)) @ self.incidence).data
         damping = np.where(mentioned_ends > 1, 1, self.reduction)
-        return v @ self.similarity_matrix, with_values(sums, sums.data * damping * self.similarity[sums.indices] / 2)
+        return v @ self.similarity_matrix, with_values(
+            sums, sums.data * damping * self.similarity[sums.indices] / 2
+        )
 
     def features(self, counts: Matrix) -> Matrix:
         """Vectors whose dot products are the kernel. A document without concepts gets zeros."""
@@ -108,4 +110,11 @@ class GraphSpace:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         columns = [arrays[name] for name in ("weights", "children", "parents", "similarity")]
-        return cls(Columns(arrays["concepts"]), columns[0], columns[1], columns[2], columns[3], float(arrays["reduction"][0]))
+        return cls(
+            Columns(arrays["concepts"]),
+            columns[0],
+            columns[1],
+            columns[2],
+            columns[3],
+            float(arrays["reduction"][0]),
+        )

@@ -38,7 +38,9 @@ def entry_rows(matrix: Matrix) -> np.ndarray:
     return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
 
 
-def keep_entries(matrix: Matrix, kept: np.ndarray, columns: np.ndarray | None = None, width: int = 0) -> Matrix:
+def keep_entries(
+    matrix: Matrix, kept: np.ndarray, columns: np.ndarray | None = None, width: int = 0
+) -> Matrix:
     """The entries marked `kept`, optionally moved to other columns."""
     positions = np.flatnonzero(kept)
     offsets = np.searchsorted(positions, matrix.indptr).astype(np.int32)

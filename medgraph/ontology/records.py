@@ -15,6 +15,7 @@ TEXTS = pl.List(pl.String)
 CONCEPT_SCHEMA = pl.Schema(
     {"id": pl.String, "name": pl.String, "terms": TEXTS, "types": TEXTS, "codes": TEXTS}
 )
+_PIECE = 200_000
 LINK_SCHEMA = pl.Schema({"child": pl.String, "parent": pl.String})
 
 
@@ -46,23 +47,33 @@ class Ontology:
 
     @classmethod
     def from_tables(cls, source: Source, concepts: pl.DataFrame, links: pl.DataFrame) -> Self:
-        """Put tables into the one order that makes every result independent of the order of rows."""
+        """Put tables into the one order that makes every result independent of the order of rows.
+
+        Rows with the same id are merged; the name of the lowest `rank`, if there is that column, wins.
+        """
         if concepts.is_empty():
             raise InputError(f"{source.name} holds no concepts. Check the file and the filters.")
-        concepts = concepts.select(CONCEPT_SCHEMA.names()).sort("id")
-        if concepts["id"].n_unique() < len(concepts):
-            lists = [pl.col(name).explode().drop_nulls() for name in ("terms", "types", "codes")]
-            concepts = concepts.group_by("id", maintain_order=True).agg(pl.col("name").min(), *lists)
+        repeated = concepts["id"].is_duplicated()
+        if repeated.any():
+            concepts = pl.concat(
+                [concepts.filter(~repeated), _merged(concepts.filter(repeated))], how="diagonal"
+            )
+        order = concepts["id"].arg_sort()
+        concepts = concepts.select(CONCEPT_SCHEMA.names())
         tidy = [
-            piece.with_columns(
+            concepts[order.slice(start, _PIECE)].with_columns(
                 pl.col("types", "codes").fill_null([]).list.unique().list.sort(),
                 terms=pl.concat_list("name", pl.col("terms").fill_null([]).list.sort()).list.unique(
                     maintain_order=True
                 ),
             )
-            for piece in concepts.iter_slices(200_000)
+            for start in range(0, len(order), _PIECE)
         ]
         return cls(source, pl.concat(tidy), links.unique().sort("child", "parent"))
+
+    @classmethod
+    def empty(cls, source: Source) -> Self:
+        return cls(source, pl.DataFrame(schema=CONCEPT_SCHEMA), pl.DataFrame(schema=LINK_SCHEMA))
 
     @classmethod
     def from_records(cls, source: Source, records: Iterable[ConceptRecord]) -> Self:
@@ -93,7 +104,7 @@ class Ontology:
     def fingerprint(self) -> str:
         digest = xxhash.xxh3_64(self.source.name.encode())
         flat = pl.col("terms", "types", "codes").list.join("\x1f")
-        for piece in self.concepts.iter_slices(200_000):
+        for piece in self.concepts.iter_slices(_PIECE):
             digest.update(piece.with_columns(flat).write_csv().encode())
         for piece in self.links.iter_slices(1_000_000):
             digest.update(piece.write_csv().encode())
@@ -112,3 +123,10 @@ class Ontology:
             "cycles": len(cycles(len(self.concepts), children, parents)),
             "links_to_unknown_concepts": len(self.links) - len(children),
         }
+
+
+def _merged(concepts: pl.DataFrame) -> pl.DataFrame:
+    ranked = concepts.sort([name for name in ("rank", "name") if name in concepts.columns])
+    ranked = ranked.with_columns(terms=pl.concat_list("name", pl.col("terms").fill_null([])))
+    lists = [pl.col(name).explode().drop_nulls() for name in ("terms", "types", "codes")]
+    return ranked.group_by("id").agg(pl.col("name").first(), *lists)

@@ -41,3 +41,8 @@ def resolve(wanted: Iterable[str], known: Iterable[str] = ()) -> frozenset[str]:
 def passes(types: Sequence[str], codes: frozenset[str]) -> bool:
     """Whether a concept with these types passes a filter. One without types passes every filter."""
     return not types or any(name in codes or (name[0] in codes and name[1:].isdigit()) for name in types)
+
+
+def broad_kind(name: str) -> str:
+    """The named set that a type belongs to, or else the type itself."""
+    return next((kind for kind in _KINDS if passes([name], frozenset(NAMED_SETS[kind]))), name)

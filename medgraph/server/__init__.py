@@ -1,0 +1,1 @@
+"""A Neo4j Community server that medgraph downloads and runs for its user."""

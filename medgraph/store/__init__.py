@@ -1,0 +1,1 @@
+"""Neo4j as the source of truth. Each function runs queries from `cypher/`."""

@@ -1,0 +1,3 @@
+// Drops unused labels.
+// $dataset: the dataset's name
+MATCH (label:Label {dataset: $dataset}) WHERE NOT EXISTS { (label)--() } DELETE label

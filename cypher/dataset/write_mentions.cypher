@@ -1,0 +1,9 @@
+// Writes mentions.
+// $dataset: the dataset's name
+// $rows: a document's id, its mentions' digest, and each concept's id with count, negated, family and opening
+UNWIND $rows AS row
+MATCH (d:Document {dataset: $dataset, id: row[0]})
+SET d.mentions = row[1]
+WITH d, row UNWIND row[2] AS mention
+MATCH (c:Concept {id: mention[0]})
+CREATE (d)-[:MENTIONS {count: mention[1], negated: mention[2], family: mention[3], opening: mention[4]}]->(c)

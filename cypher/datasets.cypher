@@ -1,0 +1,9 @@
+// The stored datasets.
+MATCH (dataset:Dataset)
+RETURN dataset.name AS name, COUNT { (dataset)<-[:IN]-() } AS documents,
+       COUNT {
+         MATCH (label:Label {dataset: dataset.name})
+         WHERE EXISTS { (label)<-[link:HAS_LABEL]-(:Document) WHERE NOT coalesce(link.retired, false) }
+       } AS labels,
+       dataset.pending IS NULL AS complete
+ORDER BY name

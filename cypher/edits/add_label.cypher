@@ -1,0 +1,9 @@
+// Gives documents exactly these labels.
+// $edits: each with dataset, document, labels and stamp
+UNWIND $edits AS edit
+MATCH (d:Document {dataset: edit.dataset, id: edit.document})
+CALL (d) { MATCH (d)-[old:HAS_LABEL]->() WHERE old.source IS NULL DELETE old }
+CALL (d, edit) { MATCH (d)-[loaded:HAS_LABEL]->() SET loaded += edit.stamp, loaded.retired = true REMOVE loaded.overruled }
+UNWIND edit.labels AS name
+MERGE (label:Label {dataset: edit.dataset, name: name})
+CREATE (d)-[link:HAS_LABEL]->(label) SET link += edit.stamp

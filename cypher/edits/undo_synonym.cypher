@@ -1,0 +1,7 @@
+// Undoes a curator's synonym.
+// $edits: each with text and concept
+UNWIND $edits AS edit
+MATCH (s:Synonym)-[of:OF]->(:Concept {id: edit.concept}) WHERE s.source IS NULL AND toString(s.text) = edit.text
+DELETE of
+WITH s WHERE NOT EXISTS { (s)--() }
+DELETE s

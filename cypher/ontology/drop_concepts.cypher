@@ -1,0 +1,11 @@
+// Deletes concepts that left their source. One with an edit, or a link from other data, is kept and returned.
+// $ids: the concepts
+UNWIND $ids AS id
+MATCH (c:Concept {id: id})
+CALL (c) { MATCH (c)<-[derived:MENTIONS|HAS_CONCEPT]-() DELETE derived }
+CALL (c) { MATCH (c)<-[:OF]-(node:GraphNode) DETACH DELETE node }
+WITH c, c.id AS id, c.name AS name, coalesce(c.codes, []) AS codes, EXISTS { (c)--() } AS kept
+FOREACH (_ IN CASE WHEN kept THEN [1] ELSE [] END | SET c += {vanished: true, terms: []})
+FOREACH (_ IN CASE WHEN kept THEN [] ELSE [1] END | DELETE c)
+WITH id, name, codes WHERE kept
+RETURN id, name, codes

@@ -1,0 +1,6 @@
+// Writes links.
+// $rows: child and parent ids
+// $source: where they come from
+UNWIND $rows AS row
+MATCH (child:Concept {id: row[0]}), (parent:Concept {id: row[1]})
+CREATE (child)-[:IS_A {source: $source}]->(parent)

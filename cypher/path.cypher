@@ -1,0 +1,8 @@
+// A shortest is-a path between two concepts, up and down.
+// $from: one concept's id
+// $to: the other's
+MATCH (start:Concept {id: $from}), (end:Concept {id: $to})
+WHERE start <> end
+MATCH path = shortestPath((start)-[:IS_A*..32]-(end))
+WHERE none(link IN relationships(path) WHERE coalesce(link.retired, false))
+RETURN path, length(path) AS hops

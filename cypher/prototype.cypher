@@ -1,0 +1,8 @@
+// A class's prototypes, as the last training of the prototype method on the dataset left them.
+// $label: the class
+// $dataset = "": only this dataset
+// $limit = 25: how many concepts
+MATCH (prototype:Prototype {label: $label})-[link:HAS_CONCEPT]->(concept:Concept)
+WHERE $dataset IN ['', prototype.dataset]
+RETURN concept.id AS id, concept.name AS name, round(link.weight, 4) AS weight, prototype.origin AS origin
+ORDER BY weight DESC, id LIMIT $limit

@@ -1,0 +1,2 @@
+// The node that writers to a shared server lock.
+MERGE (:MedgraphLock)

@@ -1,0 +1,3 @@
+// Whether the database has nothing but concepts, their links and the record.
+RETURN COUNT { () } = COUNT { (:Concept) } + COUNT { (:Medgraph) } + COUNT { (:MedgraphLock) }
+   AND COUNT { ()-[]->() } = COUNT { ()-[:IS_A]->() } AS only

@@ -1,0 +1,232 @@
+"""Documents from a table, a text file, or a folder of either."""
+
+import ast
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import orjson
+import xxhash
+
+from medgraph.errors import InputError
+from medgraph.extract.extractor import LONGEST_TEXT
+from medgraph.files import StrPath
+from medgraph.loader.streams import existing, open_text, suffix_of, visible_files
+from medgraph.loader.tables import JSON_LINES, PARQUET, Row, TableReader, cell_text, column_key
+
+_TEXT_FILES = (".txt", ".text", ".md")
+_LONGEST_NAME = 1000  # of an id or a label
+_LIST_SEPARATORS = re.compile(r"[;|\n]")
+
+
+@dataclass(slots=True)
+class Document:
+    id: str
+    text: str
+    labels: list[str] = field(default_factory=list)
+    multilabel: bool = False
+    title: str = ""
+    columns: dict[str, Any] = field(default_factory=dict)  # the whole row but for its text
+
+    @property
+    def full_text(self) -> str:
+        """What is classified and stored: the text, under its title if that has a column of its own."""
+        if not self.title or self.text.lstrip().startswith(self.title):
+            return self.text
+        return f"{self.title}\n\n{self.text}"
+
+    def column(self, name: str) -> Any:
+        for written, value in self.columns.items():
+            if column_key(written) == column_key(name):
+                return value
+        raise InputError(
+            f"Document {self.id} has no column {name!r}. It has: {', '.join(self.columns) or 'none'}."
+        )
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Names of columns that are not `id`, `text`, `title` and `label` or `labels`, and how a file is written."""
+
+    text_column: str | None = None
+    id_column: str | None = None
+    label_column: str | None = None
+    title_column: str | None = None
+    label_separator: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+
+
+# A file or folder, or texts, or records such as {"id": …, "text": …, "label": …}.
+DocumentSource = StrPath | Iterable[str | Mapping[str, Any]]
+
+
+def source_path(source: DocumentSource) -> Path | None:
+    return existing(source) if isinstance(source, str) or not isinstance(source, Iterable) else None
+
+
+def read_documents(
+    source: DocumentSource, options: ReadOptions | None = None, labels: bool = True
+) -> Iterator[Document]:
+    """A stream, in the source's order. Without `labels`, a label column is just another column."""
+    options = options or ReadOptions()
+    builder = _DocumentBuilder(options, labels)
+    count = 0
+    # Ids are remembered as hashes in a scratch database, so memory does not grow with the file.
+    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+        seen.execute("CREATE TABLE ids (hash INTEGER PRIMARY KEY, uses INTEGER)")
+        for row in _rows(source, options):
+            if (document := builder.build(row)) is None:
+                continue
+            given = document.id
+            document.id = given or xxhash.xxh3_64_hexdigest(document.text.encode())
+            key = xxhash.xxh3_64_intdigest(document.id.encode()) - 2**63
+            upsert = "INSERT INTO ids VALUES (?, 1) ON CONFLICT DO UPDATE SET uses = uses + 1 RETURNING uses"
+            if (uses := seen.execute(upsert, (key,)).fetchone()[0]) > 1:
+                if given:
+                    raise InputError(
+                        f"{row.place}: the id {given[:60]!r} is used twice. Give each document its own id, "
+                        "name another column with --id-column, or rename the column to have ids made."
+                    )
+                document.id += f"-{uses}"
+            count += 1
+            yield document
+    if not count:
+        raise InputError(f"{source_path(source) or 'The input'} holds no documents.")
+    builder.finish()
+
+
+def _rows(source: DocumentSource, options: ReadOptions) -> Iterator[Row]:
+    named = [[name] for name in (options.id_column, options.label_column, options.title_column) if name]
+    remedy = "Check the header, or name your columns with --text-column, --id-column and --label-column."
+    tables = TableReader([[options.text_column or "text"], *named], options.encoding, options.sheet, remedy)
+    if (path := source_path(source)) is None:
+        yield from tables.records((f"Document {at}", item) for at, item in enumerate(_items(source), 1))
+    elif path.is_dir():
+        yield from _folder(path, tables, options)
+    elif suffix_of(path) in _TEXT_FILES and not options.text_column and not _is_table(path, options):
+        row = _text_file(path, path.stem, options)
+        if row.values["text"].strip():
+            yield row
+    else:
+        yield from tables.rows(path)
+
+
+def _items(source: Any) -> Iterable[Any]:
+    if hasattr(source, "iter_rows"):  # Polars
+        return source.iter_rows(named=True)
+    if hasattr(source, "columns"):  # pandas
+        return source.astype(object).where(source.notna(), None).to_dict("records")
+    return (dict(item) if isinstance(item, Mapping) else item for item in source)
+
+
+def _is_table(path: Path, options: ReadOptions) -> bool:
+    """Excel saves tab-separated tables as .txt."""
+    with open_text(path, options.encoding) as stream:
+        names = re.split("[\t,;|]", stream.readline(10_000))
+    return len(names) > 1 and "text" in [column_key(name.strip().strip('"')) for name in names]
+
+
+def _text_file(path: Path, name: str, options: ReadOptions, label: str | None = None) -> Row:
+    with open_text(path, options.encoding) as stream:
+        return Row(
+            str(path),
+            {"id": name, "text": stream.read(LONGEST_TEXT + 1), **({"label": label} if label else {})},
+        )
+
+
+def _folder(folder: Path, tables: TableReader, options: ReadOptions) -> Iterator[Row]:
+    files = visible_files(folder)
+    if all(suffix_of(path) in PARQUET for path in files):
+        yield from tables.parquet(files, folder)
+    elif all(suffix_of(path) in (*JSON_LINES, ".csv", ".tsv", ".part") for path in files):
+        for path in files:
+            yield from tables.json_lines(path) if suffix_of(path) == ".part" else tables.rows(path)
+    elif other := [
+        path
+        for path in files
+        if suffix_of(path) not in (*_TEXT_FILES, "") and not suffix_of(path)[1:].isdigit()
+    ]:
+        raise InputError(
+            f"{folder} must hold only text files, or only the parts of one table, and it has {other[0]}. "
+            "Move that away, or name the one file to read."
+        )
+    else:
+        for path in files:
+            inside = path.relative_to(folder)
+            name = (inside.with_suffix("") if inside.suffix.lower() in _TEXT_FILES else inside).as_posix()
+            yield _text_file(path, name, options, inside.parts[0] if len(inside.parts) > 1 else None)
+
+
+class _DocumentBuilder:
+    def __init__(self, options: ReadOptions, labels: bool) -> None:
+        self._options, self._with_labels = options, labels
+        self._comma_at: str | None = None
+        self._separated = False
+
+    def build(self, row: Row) -> Document | None:
+        options = self._options
+        text_column = row.column(options.text_column or "text") or "text"
+        text = row.as_text(text_column, row.values[text_column])
+        others = {name: value for name, value in row.values.items() if name != text_column}
+        if not text.strip() and others and not any(cell_text(value).strip() for value in others.values()):
+            return None
+        title = " ".join(row.text(options.title_column or "title").split())
+        document = Document(row.text(options.id_column or "id").strip(), text, title=title, columns=others)
+        if self._with_labels:
+            self._label(document, row)
+        if len(text) + len(title) > LONGEST_TEXT:
+            raise InputError(f"{row.place}: the text is longer than {LONGEST_TEXT:,} characters. Split it.")
+        if any(len(name) > _LONGEST_NAME for name in (document.id, *document.labels)):
+            raise InputError(
+                f"{row.place}: an id or label is longer than {_LONGEST_NAME} characters. Check the columns."
+            )
+        return document
+
+    def _label(self, document: Document, row: Row) -> None:
+        options = self._options
+        if not options.label_column and row.column("label") and row.column("labels"):
+            raise InputError(
+                f"{row.place}: there is both `label` and `labels`. Choose one with --label-column."
+            )
+        column = row.column(options.label_column) if options.label_column else row.column("label", "labels")
+        if column is None:
+            return
+        value = row.values[column]
+        listed = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
+        document.multilabel = listed or column_key(column) == "labels" or bool(options.label_separator)
+        if not listed:
+            value = self._split(row.as_text(column, value), row) if document.multilabel else [value]
+        names = (" ".join(row.as_text(column, label).split()) for label in value)
+        document.labels = list(dict.fromkeys(filter(None, names)))
+
+    def _split(self, cell: str, row: Row) -> list[Any]:
+        if self._options.label_separator:
+            return cell.split(self._options.label_separator)
+        if cell.strip().startswith("[") and cell.strip().endswith("]"):  # as pandas writes a list
+            try:
+                return list(ast.literal_eval(cell.strip()))
+            except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+                raise InputError(f'{row.place}: write its labels as a;b or as ["a", "b"].') from None
+        parts = _LIST_SEPARATORS.split(cell)
+        self._separated |= len(parts) > 1
+        self._comma_at = self._comma_at or (row.place if "," in cell else None)
+        return parts
+
+    def finish(self) -> None:
+        if self._comma_at and not self._separated:
+            raise InputError(
+                f"{self._comma_at}: a comma in `labels` may separate two labels or belong to one. "
+                "Say which with --label-separator ',' or --label-separator ';'."
+            )
+
+
+def dump_columns(document: Document) -> str:
+    try:
+        return orjson.dumps(document.columns, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    except orjson.JSONEncodeError as error:
+        raise InputError(f"Document {document.id}: its other columns cannot be stored ({error}).") from None

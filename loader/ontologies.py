@@ -1,0 +1,89 @@
+"""Recognises an ontology's format from its files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from medgraph.errors import InputError
+from medgraph.files import StrPath
+from medgraph.loader.mesh import read_default_mesh
+from medgraph.loader.rrf import RrfFilters, read_rrf, release_files
+from medgraph.loader.streams import existing, suffix_of
+from medgraph.ontology import semantic_types
+from medgraph.ontology.records import Ontology
+
+DEFAULT = "mesh"
+
+
+def read_ontology(
+    source: StrPath = DEFAULT,
+    *,
+    types: Sequence[str] = (),
+    languages: Sequence[str] = (),
+    term_sources: Sequence[str] = (),
+    hierarchy_sources: Sequence[str] = (),
+    encoding: str = "utf-8",
+) -> Ontology:
+    """`mesh`, a UMLS or MedGen folder, MeSH XML, an OBO file or a table of terms, read and checked whole."""
+    filters = RrfFilters(languages, term_sources, hierarchy_sources)
+    path = None if isinstance(source, str) and source.lower() == DEFAULT else existing(source)
+    if path and (release := _release_folder(path)):
+        ontology = read_rrf(release, filters)
+    elif languages or term_sources or hierarchy_sources:
+        raise InputError(
+            "Filters by language and source apply only to UMLS and MedGen releases. Leave them out."
+        )
+    else:
+        ontology = _read_files(path, encoding) if path else read_default_mesh()
+    return _of_types(ontology, types) if types else ontology
+
+
+def _release_folder(path: Path) -> Path | None:
+    if path.is_file():
+        return path.parent if any(path in parts for parts in release_files(path.parent).values()) else None
+    return next(
+        (folder for folder in (path, path / "META") if folder.is_dir() and release_files(folder)), None
+    )
+
+
+def _read_files(path: Path, encoding: str) -> Ontology:
+    files = (
+        [file for file in sorted(path.iterdir()) if not file.name.startswith(".")]
+        if path.is_dir()
+        else [path]
+    )
+    if xml := [file for file in files if suffix_of(file) == ".xml"]:
+        from medgraph.loader.mesh_xml import read_mesh_xml
+
+        return read_mesh_xml(xml)
+    if len(obo := [file for file in files if suffix_of(file) == ".obo"]) == 1:
+        from medgraph.loader.obo import read_obo
+
+        return read_obo(obo[0])
+    if path.is_dir():
+        raise InputError(
+            f"{path} holds no UMLS or MedGen release, no MeSH XML, and not exactly one OBO file. "
+            "Name the file itself; load a second one with --add."
+        )
+    from medgraph.loader.term_table import read_term_table
+
+    return read_term_table(path, encoding)
+
+
+def _of_types(ontology: Ontology, wanted: Sequence[str]) -> Ontology:
+    kinds = ontology.concepts["types"].list.join("\x1f")
+    sets = {kind: kind.split("\x1f") if kind else [] for kind in kinds.unique()}
+    codes = semantic_types.resolve(wanted, (name for names in sets.values() for name in names))
+    kept = ontology.concepts.filter(
+        kinds.is_in([kind for kind, names in sets.items() if semantic_types.passes(names, codes)])
+    )
+    if kept.is_empty():
+        raise InputError(f"No concept of {ontology.source.name} has the types {', '.join(wanted)}.")
+    ids = kept["id"].implode()
+    return replace(
+        ontology,
+        concepts=kept,
+        links=ontology.links.filter(pl.col("child").is_in(ids), pl.col("parent").is_in(ids)),
+    )

@@ -1,0 +1,81 @@
+"""Opening an input file, plain or gzipped, so that every reader fails with the same clear messages."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from medgraph.errors import InputError
+from medgraph.files import StrPath
+
+LONGEST_LINE = 100_000_000
+
+
+def existing(path: StrPath) -> Path:
+    found = Path(path).expanduser()
+    if not found.exists():
+        raise InputError(f"There is no file or folder at {path}.")
+    return found
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """Everything below a folder, but for what systems and tools leave there."""
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith((".", "__MACOSX", "~$")) for part in path.relative_to(folder).parts)
+        and path.name.lower() not in ("thumbs.db", "desktop.ini", "_success", "_metadata", "_common_metadata")
+    ]
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            yield stream  # type: ignore[misc]
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{path} is cut off or damaged ({error}). Copy or download it again.") from None
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = "utf-8") -> Iterator[IO[str]]:
+    try:
+        codec = codecs.lookup(encoding).name
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is unknown. Try utf-8, cp1252, latin-1 or utf-16.") from None
+    with open_bytes(path) as stream:
+        try:
+            yield io.TextIOWrapper(stream, "utf-8-sig" if codec == "utf-8" else codec, newline="")
+        except UnicodeError:
+            raise _wrong_encoding(path, encoding) from None
+
+
+def _wrong_encoding(path: Path, encoding: str) -> InputError:
+    return InputError(
+        f"{path} is not {encoding} text. Save it as UTF-8, or name its encoding with --encoding "
+        "(Windows often uses cp1252, and Excel's Unicode text is utf-16)."
+    )
+
+
+def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
+    """With their line ends."""
+    with open_text(path, encoding) as stream:
+        number = 0
+        while line := stream.readline(LONGEST_LINE):
+            number += 1
+            if len(line) == LONGEST_LINE:
+                raise InputError(
+                    f"{path}, line {number}: it is longer than {LONGEST_LINE:,} characters. Split it."
+                )
+            if number == 1 and "\0" in line[:4]:
+                raise _wrong_encoding(path, encoding)
+            yield line

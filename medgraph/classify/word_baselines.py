@@ -1,0 +1,141 @@
+"""The baselines that read words: tf-idf, and those of the first paper. Each gives documents-by-classes scores."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+from scipy.special import gammaln
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.feature_selection import mutual_info_classif
+from sklearn.preprocessing import normalize
+from sklearn.svm import SVC
+
+from medgraph.classify.corpus import Corpus
+from medgraph.classify.kernel import COSTS, choose_cost
+from medgraph.classify.labels import Labels
+from medgraph.classify.svm import fit_classifier, linear_scores
+from medgraph.classify.task import Task
+from medgraph.errors import InputError
+from medgraph.graphs.matrices import Matrix
+
+_LARGEST_KERNEL = 20_000
+_SELECTED_TERMS = 2000
+_MOST_SVC_STEPS = 200_000
+
+
+def _vectors(vectoriser: CountVectorizer, train: Corpus, test: Corpus) -> tuple[Matrix, Matrix]:
+    try:
+        return Matrix(vectoriser.fit_transform(train.texts), dtype=float), Matrix(
+            vectoriser.transform(test.texts), dtype=float
+        )
+    except ValueError:
+        raise InputError("The training documents have no words for the word baselines to count.") from None
+
+
+def _tuned(
+    prepare: Callable[[Task, Corpus], Callable[[float], np.ndarray]], task: Task, test: Corpus, seed: int
+) -> np.ndarray:
+    return prepare(task, test)(choose_cost(task, COSTS, prepare, seed)[0])
+
+
+def tfidf(task: Task, test: Corpus, seed: int) -> np.ndarray:
+    """A linear SVM on sublinear tf-idf, with C chosen on a fifth of the training documents."""
+
+    def prepare(task: Task, test: Corpus) -> Callable[[float], np.ndarray]:
+        vectors = _vectors(TfidfVectorizer(sublinear_tf=True, stop_words="english"), task.corpus, test)
+        return partial(linear_scores, *vectors, task.labels, seed)
+
+    return _tuned(prepare, task, test, seed)
+
+
+def _kernel_scores(among: np.ndarray, against: np.ndarray, labels: Labels, cost: float) -> np.ndarray:
+    return fit_classifier(SVC(C=cost, kernel="precomputed", max_iter=_MOST_SVC_STEPS), among, labels, against)
+
+
+def _check_size(task: Task) -> None:
+    if len(task.labels) > _LARGEST_KERNEL:
+        raise InputError(
+            f"The kernel baselines are limited to {_LARGEST_KERNEL:,} training documents. Use `tfidf`."
+        )
+
+
+def _words_and_neighbours(text: str) -> list[str]:
+    words = CountVectorizer(stop_words="english").build_analyzer()(text)
+    return words + [" ".join(sorted(neighbours)) for neighbours in pairwise(words)]
+
+
+def word_kernel(name: str, task: Task, test: Corpus, seed: int) -> np.ndarray:
+    """`linear`, `cosine` and `rbf` on tf-idf; `sorensen` and `tanimoto` on word sets; `spgk` on words and neighbours."""
+
+    def prepare(task: Task, test: Corpus) -> Callable[[float], np.ndarray]:
+        if name in ("linear", "cosine", "rbf"):
+            vectoriser = TfidfVectorizer(stop_words="english", norm=None)
+        else:
+            words = {"analyzer": _words_and_neighbours} if name == "spgk" else {"stop_words": "english"}
+            vectoriser = CountVectorizer(binary=True, **words)
+        train, new = _vectors(vectoriser, task.corpus, test)
+        if name in ("cosine", "rbf", "spgk"):
+            train, new = normalize(train), normalize(new)
+        sizes = train.power(2).sum(axis=1)
+
+        def kernel(rows: Matrix) -> np.ndarray:
+            shared, both = (rows @ train.T).toarray(), rows.power(2).sum(axis=1)[:, None] + sizes + 1e-12
+            forms: dict[str, Callable[[], np.ndarray]] = {
+                "linear": lambda: shared / sizes.mean(),  # a constant factor, so that the list of C fits
+                "rbf": lambda: np.exp((2 * shared - both) / 2),
+                "sorensen": lambda: 2 * shared / both,
+                "tanimoto": lambda: shared / (both - shared),
+            }
+            return forms.get(name, lambda: shared)()
+
+        return partial(_kernel_scores, kernel(train), kernel(new), task.labels)
+
+    _check_size(task)
+    return _tuned(prepare, task, test, seed)
+
+
+def class_weighting(in_class: np.ndarray, counts: Matrix) -> np.ndarray:
+    """CWK's W, from each term's occurrences in each class."""
+    holders = np.maximum(np.bincount(counts.indices, minlength=counts.shape[1]), 1)
+    return np.asarray(np.log1p(in_class) * np.log(counts.shape[0] / holders)[:, None])
+
+
+def class_meaning(in_class: np.ndarray, counts: Matrix) -> np.ndarray:
+    """CMK's W: how unlikely so many occurrences in one class are by chance."""
+    m, k = np.maximum(in_class, 1), np.maximum(counts.sum(axis=0), 1)[:, None]
+    shares = np.log(counts.sum() / np.maximum(in_class.sum(axis=0), 1))
+    log_false_alarms = gammaln(k + 1) - gammaln(m + 1) - gammaln(k - m + 1) - (m - 1) * shares
+    return np.asarray(np.where(in_class > 0, -log_false_alarms / m, 0))
+
+
+def semantic_kernel(
+    weighting: Callable[[np.ndarray, Matrix], np.ndarray], select: bool, task: Task, test: Corpus, seed: int
+) -> np.ndarray:
+    """k = d1 W W' d2', at C = 1."""
+    _check_size(task)
+    train, new = _vectors(CountVectorizer(stop_words="english"), task.corpus, test)
+    if select:
+        present = Matrix(train > 0, dtype=int)
+        gains = mutual_info_classif(
+            present, task.labels.matrix.argmax(axis=1), discrete_features=True, random_state=seed
+        )
+        best = np.argsort(-gains, kind="stable")[:_SELECTED_TERMS]
+        train, new = train[:, best], new[:, best]
+    smoothing = weighting(train.T @ task.labels.matrix.astype(float), train)
+    known, unknown = normalize(train @ smoothing), normalize(new @ smoothing)
+    return _kernel_scores(known @ known.T, unknown @ known.T, task.labels, 1.0)
+
+
+def majority(task: Task, test: Corpus, seed: int) -> np.ndarray:
+    return np.tile(task.labels.matrix.mean(axis=0) - 0.5, (len(test), 1))
+
+
+def name_count(task: Task, test: Corpus, seed: int) -> np.ndarray:
+    """The class whose name the text has most often. A tie gives no label, marked by NaN."""
+    names = [str(label).casefold() for label in task.labels.classes]
+    counts = np.array([[text.count(name) for name in names] for text in map(str.casefold, test.texts)], float)
+    best = counts.max(axis=1, keepdims=True)
+    tied = ((counts == best).sum(axis=1) > 1) & (not task.labels.multilabel)
+    counts[tied | (best[:, 0] == 0)] = np.nan
+    return counts

@@ -1,0 +1,49 @@
+"""Concepts by the codes that other vocabularies give them, such as `MSH:D003920`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from medgraph.arrayfile import Arrays
+from medgraph.arrays import hash_strings
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SOURCE_BITS = np.uint64(0xFFFF)
+
+
+def _keys(codes: list[str]) -> np.ndarray:
+    """The bare code in the high bits and the whole in the low ones, so one code's sources lie together."""
+    codes = [code.strip().upper() for code in codes]
+    bare = hash_strings([code.rpartition(":")[2] for code in codes])
+    return np.asarray(bare & ~_SOURCE_BITS | hash_strings(codes) & _SOURCE_BITS)
+
+
+@dataclass(frozen=True)
+class SourceCodes:
+    keys: np.ndarray
+    concepts: np.ndarray
+
+    @classmethod
+    def build(cls, concepts: "pl.DataFrame") -> Self:
+        keys, numbers = [], []
+        for piece in concepts.select("codes").with_row_index().iter_slices(100_000):
+            coded = piece.explode("codes").drop_nulls()
+            keys.append(_keys(coded["codes"].to_list()))
+            numbers.append(coded["index"].to_numpy().astype(np.int32))
+        joined = np.concatenate(keys)
+        order = np.argsort(joined, kind="stable")
+        return cls(joined[order], np.concatenate(numbers)[order])
+
+    def concepts_with(self, code: str) -> list[int]:
+        """`SOURCE:CODE` finds that source's code, and a bare code any source's."""
+        low = high = _keys([code])[0]
+        if ":" not in code:
+            low, high = low & ~_SOURCE_BITS, high | _SOURCE_BITS
+        found = self.concepts[np.searchsorted(self.keys, low) : np.searchsorted(self.keys, high, "right")]
+        return sorted(set(found.tolist()))
+
+    def arrays(self) -> Arrays:
+        return dict(vars(self))

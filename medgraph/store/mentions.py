@@ -1,0 +1,87 @@
+"""Mentions into the database, and their counts back out as sparse matrices."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from operator import add
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from medgraph.arrays import fingerprint
+from medgraph.classify.corpus import CHANNELS
+from medgraph.extract.vocabulary import Vocabulary
+from medgraph.graphs.matrices import WIDTH, Matrix, entry_rows, from_rows
+from medgraph.ontology.hierarchy import pair
+from medgraph.store.connection import Database
+
+
+def write_mentions(
+    database: Database,
+    dataset: str,
+    documents: Sequence[Sequence[Any]],
+    counts: dict[str, Matrix],
+    vocabulary: Vocabulary,
+) -> None:
+    """`documents` are rows of `dataset/texts`. One whose mentions come out as last time is left alone."""
+    total = reduce(add, (counts[name] for name in CHANNELS))
+    cells = pair(entry_rows(total), total.indices)
+    columns = np.zeros((len(CHANNELS), len(cells)), np.int64)
+    for column, name in zip(columns, CHANNELS, strict=True):
+        column[np.searchsorted(cells, pair(entry_rows(counts[name]), counts[name].indices))] = counts[
+            name
+        ].data
+    entries = list(zip(vocabulary.ids(total.indices), *columns.tolist(), strict=True))
+    rows = []
+    for (document, _, _, written), (low, high) in zip(
+        documents, pairwise(total.indptr.tolist()), strict=True
+    ):
+        if (digest := fingerprint(entries[low:high])) != written:
+            rows.append((document, digest, entries[low:high]))
+    if rows:
+        database.together(
+            [
+                ("dataset/delete_mentions", {"dataset": dataset, "ids": [row[0] for row in rows]}),
+                ("dataset/write_mentions", {"dataset": dataset, "rows": rows}),
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class StoredCounts:
+    """Documents as Cypher exports them."""
+
+    ids: list[str]
+    labels: list[list[str]]
+    graph_digests: list[str | None]
+    counts: dict[str, Matrix]
+
+    @classmethod
+    def read(cls, database: Database, page: dict[str, Any], vocabulary: Vocabulary) -> Self:
+        documents = database.value("dataset/counts", **page)
+        entries = [entry for document in documents for entry in document[3]]
+        rows = np.repeat(np.arange(len(documents)), [len(document[3]) for document in documents])
+        concepts = vocabulary.numbers([str(entry[0]) for entry in entries])
+        order = np.argsort(pair(rows, np.maximum(concepts, 0)))
+        order = order[concepts[order] >= 0]
+        counts = {}
+        for column, name in enumerate(CHANNELS, 1):
+            values = np.array([entry[column] for entry in entries], np.float32)
+            kept = order[values[order] > 0]
+            counts[name] = from_rows(rows[kept], concepts[kept], values[kept], (len(documents), WIDTH))
+            counts[name].sum_duplicates()
+        labels = [sorted(set(document[1])) for document in documents]
+        return cls(
+            [document[0] for document in documents], labels, [document[2] for document in documents], counts
+        )
+
+    @classmethod
+    def joined(cls, pages: Sequence[Self]) -> Self:
+        return cls(
+            [document for page in pages for document in page.ids],
+            [labels for page in pages for labels in page.labels],
+            [digest for page in pages for digest in page.graph_digests],
+            {name: sparse.vstack([page.counts[name] for page in pages], "csr") for name in CHANNELS},
+        )

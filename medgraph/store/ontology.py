@@ -1,0 +1,122 @@
+"""Writing an ontology into a live database, around the documents and edits that are there, and reading it back."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import polars as pl
+
+from medgraph.arrays import batched
+from medgraph.extract.codes import SourceCodes
+from medgraph.ontology.records import ConceptRecord, Ontology, Source
+from medgraph.progress import track
+from medgraph.store.connection import Database
+
+_BATCH = 10_000
+_PAGE = 100_000
+
+
+def _pages(database: Database, name: str) -> Iterator[list[list[Any]]]:
+    after = ""
+    while page := database.value(name, after=after, size=_PAGE):
+        yield page
+        after = page[-1][0]
+
+
+def read_ontology(database: Database, source: Source) -> Ontology:
+    """All that came from files, without the curators' edits."""
+    parts = [
+        Ontology.from_records(source, (ConceptRecord(*row) for row in page))
+        for page in _pages(database, "ontology/page")
+    ]
+    return Ontology.from_tables(
+        source, pl.concat([part.concepts for part in parts]), pl.concat([part.links for part in parts])
+    )
+
+
+def read_terms(database: Database) -> Iterator[tuple[str, str, bool]]:
+    """Each term with its concept's id, and whether it is that concept's name."""
+    for page in _pages(database, "ontology/page"):
+        yield from ((term, concept, term == name) for concept, name, terms, *_ in page for term in terms)
+
+
+def write_ontology(
+    database: Database, ontology: Ontology, added: Sequence[str], adding: bool
+) -> dict[str, Any]:
+    """Replace the main ontology or, if `adding`, one of the `added` tables. Any step may be run again.
+
+    Gives the vanished concepts whose edits were moved to a successor, and those kept for lack of one.
+    """
+    source, concepts = ontology.source.name, ontology.concepts
+    schema = pl.Schema({"id": pl.String, "owner": pl.String})
+    pages = (pl.DataFrame(page, schema, orient="row") for page in _pages(database, "ontology/owners"))
+    stored = pl.concat([pl.DataFrame(schema=schema), *pages])
+    replaced = (
+        [source] if adding else [name for name in stored["owner"].unique().drop_nulls() if name not in added]
+    )
+    mine = pl.col("owner").is_in([source, *replaced]).fill_null(False)
+    others = stored.filter(~mine)
+
+    database.run_in_parts("ontology/delete_links", sources=[source, *replaced])
+    if adding:
+        database.run("ontology/delete_synonyms", source=source)
+        borrowed = others.drop_nulls("owner")
+        for piece in concepts.join(borrowed, on="id", how="semi").iter_slices(_BATCH):
+            database.run("ontology/write_synonyms", rows=piece.select("id", "terms").rows(), source=source)
+        concepts, others = (
+            concepts.join(borrowed, on="id", how="anti"),
+            others.filter(pl.col("owner").is_null()),
+        )
+    for ids in batched(others.join(concepts, on="id", how="semi")["id"], _BATCH):
+        database.run("ontology/yield_concepts", ids=ids, source=source)
+
+    def write_concepts(piece: pl.DataFrame) -> None:
+        rows = piece.with_columns(codes=pl.when(pl.col("codes").list.len() > 0).then("codes")).rows()
+        database.run("ontology/write_concepts", rows=rows, source=source)
+
+    pieces = list(concepts.iter_slices(_BATCH))
+    threads = ThreadPoolExecutor(2)
+    try:
+        for _ in track(threads.map(write_concepts, pieces), "Concepts", len(pieces)):
+            pass
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+    vanished = stored.filter(mine).join(concepts, on="id", how="anti")["id"]
+    kept = [
+        row for ids in batched(vanished, _BATCH) for row in database.run("ontology/drop_concepts", ids=ids)
+    ]
+    moved = _successors(kept, ontology)
+    for old, new in moved.items():
+        database.run("ontology/move_edits", **{"from": old, "to": new})
+
+    links = (
+        ontology.links
+        if adding
+        else ontology.links.join(concepts, left_on="parent", right_on="id", how="semi")
+    )
+    for piece in track(list(links.iter_slices(_BATCH)), "Links"):
+        database.run("ontology/write_links", rows=piece.rows(), source=source)
+    database.run("ontology/rejoin_retired")
+    return {"edits_moved": moved, "edits_dormant": [row["id"] for row in kept if row["id"] not in moved]}
+
+
+def _successors(vanished: list[dict[str, Any]], ontology: Ontology) -> dict[str, str]:
+    """A concept's successor is the only one that cites it, or that it cites, or that shares a source code."""
+    if not vanished or ontology.concepts.is_empty():
+        return {}
+    codes, ids = SourceCodes.build(ontology.concepts), ontology.concepts["id"]
+    successors = {}
+    for concept in vanished:
+        cited = [form for code in concept["codes"] for form in (code, code.partition(":")[2])]
+        for found in (
+            ids.gather(codes.concepts_with(concept["id"])),
+            ids.filter(ids.is_in(cited)),
+            ids.gather(
+                [number for code in concept["codes"] for number in codes.concepts_with(code)]
+            ).unique(),
+        ):
+            if len(found) == 1:
+                successors[concept["id"]] = found[0]
+                break
+    return successors

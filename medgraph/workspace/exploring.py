@@ -1,0 +1,81 @@
+"""The query library and the Browser, each after an update of what it is about to show."""
+
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+from neo4j.graph import Node, Path, Relationship
+
+from medgraph.store.library import library_query
+from medgraph.workspace.dataset import Dataset
+from medgraph.workspace.lookup import find_dataset, find_document
+from medgraph.workspace.session import Session
+
+_CONCEPT_PARAMETERS = ("concept", "from", "to")
+_DOCUMENT_PARAMETERS = ("document", "other")
+
+
+def run_query(session: Session, name: str, given: dict[str, Any]) -> list[dict[str, Any]]:
+    query = library_query(name)
+    session.ready()
+    if "dataset" in query.parameters and (given.get("dataset") or "dataset" not in query.defaults):
+        given = given | {"dataset": find_dataset(session, given.get("dataset"))}
+    values = query.bind(given)
+    for key in set(_CONCEPT_PARAMETERS) & set(values):
+        if not session.database.run("edits/existing", concepts=[values[key]], documents=[])[0]["concepts"]:
+            vocabulary = session.vocabulary(links=False)
+            values[key] = vocabulary.ids([vocabulary.require(values[key])])[0]
+    graphs: dict[str, list[str]] = {}
+    for key in set(_DOCUMENT_PARAMETERS) & set(values):
+        graphs.setdefault(find_document(session, values[key], values["dataset"]), []).append(values[key])
+    if "dataset" in values and not graphs:
+        graphs = {
+            name: []
+            for name in (
+                [values["dataset"]] if values["dataset"] else session.database.value("dataset/names")
+            )
+        }
+    for dataset, documents in graphs.items():
+        Dataset(session, dataset).update(documents)
+    return [
+        {column: _plain(value) for column, value in row.items()}
+        for row in session.database.run(query.name, **values)
+    ]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Path):
+        return [_plain(node) for node in value.nodes]
+    if isinstance(value, Node):
+        mentioned = (
+            {"kind": "mentioned" if "Mentioned" in value.labels else "added"}
+            if "GraphNode" in value.labels
+            else {}
+        )
+        return {key: value[key] for key in ("id", "name", "weight") if key in value} | mentioned
+    if isinstance(value, Relationship):
+        return value["weight"] if "weight" in value else value.get("source", "curated")
+    return value
+
+
+def browser_link(session: Session, document: str | None, dataset: str | None) -> str:
+    """A link that fills in the server's address and, for a document, the query of its graph."""
+    session.ready()
+    credentials = session.database.credentials
+    address = urlsplit(credentials.uri)
+    host = address.netloc.rpartition("@")[2] if session.own_server else f"localhost:{address.port}"
+    arguments = {"dbms": f"{address.scheme}://{credentials.username}@{host}", "db": credentials.database}
+    if document is None:
+        for name in [find_dataset(session, dataset)] if dataset else session.database.value("dataset/names"):
+            Dataset(session, name).update(None)
+    else:
+        name = find_document(session, document, dataset)
+        Dataset(session, name).update([document])
+        alone = len(session.database.run("dataset/find_document", id=document)) == 1
+        arguments |= {
+            "cmd": "edit",
+            "arg": library_query("document_graph").inlined(
+                {"document": document, "dataset": "" if alone else name}
+            ),
+        }
+    page = credentials.browser or f"http://{address.hostname}:7474/browser/"
+    return f"{page}?{urlencode(arguments, quote_via=quote, safe=':/@')}"

@@ -1,0 +1,51 @@
+"""From what a user types to the dataset, document or concept that is meant."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from medgraph.errors import InputError
+from medgraph.workspace.session import Session
+
+
+def find_dataset(session: Session, name: str | None) -> str:
+    """By its name or its file's path. Without either, the only dataset that there is."""
+    session.ready()
+    names = session.database.value("dataset/names")
+    for candidate in [name, str(Path(name).expanduser().resolve())] if name else names * (len(names) == 1):
+        if candidate in names:
+            return str(candidate)
+    problem = f"There is no dataset {name}." if name else "Name a dataset with --dataset."
+    raise InputError(f"{problem} Stored datasets: {', '.join(names) or 'none; ingest a file first'}.")
+
+
+def find_document(session: Session, document: str, dataset: str | None) -> str:
+    """The name of the dataset that has the document."""
+    session.ready()
+    holders = [row["dataset"] for row in session.database.run("dataset/find_document", id=document)]
+    if dataset:
+        holders = [name for name in holders if name == find_dataset(session, dataset)]
+    if not holders:
+        raise InputError(
+            f"No stored document has the id {document!r}{f' in {dataset}' if dataset else ''}. Ingest its file first."
+        )
+    if len(holders) > 1:
+        raise InputError(
+            f"Several datasets have a document {document!r}: {', '.join(holders)}. Choose with --dataset."
+        )
+    return str(holders[0])
+
+
+def search_concepts(session: Session, text: str, limit: int) -> list[dict[str, Any]]:
+    vocabulary = session.vocabulary(links=False)
+    found = list(dict.fromkeys([*vocabulary.find([text])[0], *vocabulary.names_containing(text, limit)]))[
+        :limit
+    ]
+    numbers = np.array(found, np.intp)
+    return [
+        {"id": concept, "name": name, "types": vocabulary.types(number)}
+        for number, concept, name in zip(
+            found, vocabulary.ids(numbers), vocabulary.names(numbers), strict=True
+        )
+    ]

@@ -1,0 +1,74 @@
+"""What a curator should look at next."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from medgraph.classify.estimators import GraphClassifier
+from medgraph.classify.evaluation import cross_validated
+from medgraph.classify.labels import Labels
+from medgraph.errors import InputError
+from medgraph.extract.unmatched import unmatched_phrases
+from medgraph.workspace.dataset import Export
+from medgraph.workspace.training import Knowledge, make_task
+
+KINDS = ("phrases", "labels", "unlabelled")
+
+
+def suggest(export: Export, limit: int, kinds: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
+    if unknown := [kind for kind in kinds if kind not in KINDS]:
+        raise InputError(f"{unknown[0]!r} is no kind of suggestion. Choose from: {', '.join(KINDS)}.")
+    labels = Labels.of(document.labels for document in export.documents)
+    found: dict[str, list[dict[str, Any]]] = {kind: [] for kind in kinds or KINDS}
+    if "phrases" in found:
+        found["phrases"] = unmatched_phrases(
+            export.extractor, list(export.corpus.texts), labels.matrix, limit
+        )
+    if len(labels.classes) > 1 and "labels" in found:
+        found["labels"] = _doubtful_labels(export, limit)
+    if len(labels.classes) > 1 and "unlabelled" in found and len(labels.labelled) < len(labels):
+        found["unlabelled"] = _worth_labelling(export, limit)
+    return found
+
+
+def _doubtful_labels(export: Export, limit: int) -> list[dict[str, Any]]:
+    """Where a model that never saw the document is surest of another label."""
+    task, documents = make_task(export, Knowledge([], []), None)
+    chances, truth = cross_validated(task, "graph"), task.labels.matrix
+    own, other = np.where(truth, chances, np.inf), np.where(truth, 0, chances)
+    doubt = other.max(axis=1) - own.min(axis=1)
+    return [
+        {
+            "id": documents[row].id,
+            "label": task.labels.classes[own[row].argmin()],
+            "probability": round(float(own[row].min()), 4),
+            "suggested": task.labels.classes[other[row].argmax()],
+            "suggested_probability": round(float(other[row].max()), 4),
+        }
+        for row in np.argsort(-doubt, kind="stable")[: min(limit, int((doubt > 0).sum()))]
+    ]
+
+
+def _worth_labelling(export: Export, limit: int) -> list[dict[str, Any]]:
+    """The closest calls, taking each pair of rival classes in turn so that the list is varied."""
+    model = GraphClassifier().train(make_task(export, Knowledge([], []), None)[0])
+    rows = np.flatnonzero([not document.labels for document in export.documents])
+    scores, known = model.scorer.scores(export.corpus.take(rows))
+    rows, chances = rows[known], model.decision.probabilities(scores[known])
+    rivals = np.argsort(-chances, axis=1, kind="stable")[:, :2]
+    margins = -np.diff(np.take_along_axis(chances, rivals, 1))[:, 0]
+    turns: dict[frozenset[int], int] = {}
+    ranked = []
+    for at in np.argsort(margins, kind="stable"):
+        pair = frozenset(rivals[at].tolist())
+        turns[pair] = turns.get(pair, -1) + 1
+        ranked.append((margins[at] + 0.05 * turns[pair], at))
+    return [
+        {
+            "id": export.documents[rows[at]].id,
+            "between": [model.classes[column] for column in rivals[at]],
+            "margin": round(float(margins[at]), 4),
+        }
+        for _, at in sorted(ranked)[:limit]
+    ]
