@@ -31,8 +31,7 @@ class Row(NamedTuple):
 
     def column(self, *names: str) -> str | None:
         """The first of these columns that the row has, whatever its case and spacing."""
-        written = _by_key(tuple(self.values))
-        return next((written[key] for key in map(column_key, names) if key in written), None)
+        return _find_column(tuple(self.values), names)
 
     def text(self, *names: str) -> str:
         """A cell as the text that was typed."""
@@ -50,9 +49,9 @@ def column_key(name: str) -> str:
     return "_".join(name.replace("\ufeff", "").replace("-", " ").replace("_", " ").casefold().split())
 
 
-@lru_cache(maxsize=64)
-def _by_key(names: tuple[str, ...]) -> dict[str, str]:
-    return {column_key(name): name for name in reversed(names)}
+@lru_cache(maxsize=256)
+def _find_column(written: tuple[str, ...], wanted: tuple[str, ...]) -> str | None:
+    return next((name for key in map(column_key, wanted) for name in written if column_key(name) == key), None)
 
 
 def cell_text(value: Any) -> str:
@@ -206,7 +205,7 @@ class TableReader:
             if record and (keys := record.keys()) != shape:
                 if self._lacking(shape := keys):
                     raise self._no_column(place, list(keys))
-                if len(_by_key(tuple(keys))) < len(keys):
+                if len(set(map(column_key, keys))) < len(keys):
                     raise InputError(f"{place}: two fields have the same name but for case. Rename one.")
             if record:
                 yield Row(place, record)

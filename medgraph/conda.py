@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,12 +10,12 @@ from filelock import FileLock
 
 from medgraph import settings
 from medgraph.errors import DownloadError
-from medgraph.files import private_folder
+from medgraph.files import private_folder, write_private
 from medgraph.progress import log
 
 
-def conda_prefix(name: str, spec: str, alone: bool = False) -> Path:
-    """A folder with the package installed and, unless `alone`, all that it depends on."""
+def conda_prefix(name: str, spec: str, only: str = "") -> Path:
+    """A folder with the package and all that it depends on or, as private files, `only` one of its folders."""
     prefix = private_folder(settings.cache()) / name
     finished = prefix / ".finished"
     with FileLock(f"{prefix}.lock"):
@@ -23,7 +24,7 @@ def conda_prefix(name: str, spec: str, alone: bool = False) -> Path:
             shutil.rmtree(prefix, ignore_errors=True)
             try:
                 with ThreadPoolExecutor(1) as thread:  # Jupyter's own thread already runs an event loop
-                    thread.submit(asyncio.run, _install(prefix, spec, alone)).result()
+                    thread.submit(asyncio.run, _install(prefix, spec, only)).result()
             except Exception as error:  # rattler's errors have no common base
                 raise DownloadError(
                     f"Could not install {spec} from conda-forge: {error}\n"
@@ -33,17 +34,26 @@ def conda_prefix(name: str, spec: str, alone: bool = False) -> Path:
     return prefix
 
 
-async def _install(prefix: Path, spec: str, alone: bool) -> None:
+async def _install(prefix: Path, spec: str, only: str) -> None:
     import rattler
     import rattler.package_streaming
 
     records = await rattler.solve(
         [settings.conda_channel()], [spec], virtual_packages=rattler.VirtualPackage.detect()
     )
-    if alone:
+    if only:
         (record,) = [record for record in records if record.name.normalized == spec.split()[0].lower()]
-        await rattler.package_streaming.download_and_extract(
-            rattler.Client(), record.url, prefix, record.sha256
-        )
+        with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
+            unpacked = Path(scratch, "package")
+            await rattler.package_streaming.download_and_extract(rattler.Client(), record.url, unpacked, record.sha256)
+            _copy_privately(unpacked / only, private_folder(prefix))
     else:
         await rattler.install(records, prefix, show_progress=False)
+
+
+def _copy_privately(source: Path, target: Path) -> None:
+    for path in source.iterdir():
+        if path.is_dir():
+            _copy_privately(path, private_folder(target / path.name))
+        else:
+            write_private(target / path.name, path.read_bytes())

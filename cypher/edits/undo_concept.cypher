@@ -3,5 +3,5 @@
 UNWIND $edits AS edit
 MATCH (c:Concept {id: edit.concept}) WHERE c.source IS NULL
 CALL (c) { MATCH (c)<-[:MENTIONS]-(d:Document) REMOVE d.mentions, d.graph }
-CALL (c) { MATCH (c)<-[:OF]-(n:Synonym|GraphNode) DETACH DELETE n }
+CALL (c) { MATCH (c)<-[:OF]-(n:Synonym|BlockedTerm|GraphNode) DETACH DELETE n }
 DETACH DELETE c

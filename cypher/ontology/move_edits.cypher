@@ -2,7 +2,7 @@
 // $from: the vanished concept's id
 // $to: the successor's
 MATCH (old:Concept {id: $from}), (new:Concept {id: $to})
-CALL (old, new) { MATCH (s:Synonym)-[of:OF]->(old) CREATE (s)-[:OF]->(new) DELETE of }
+CALL (old, new) { MATCH (s:Synonym|BlockedTerm)-[of:OF]->(old) CREATE (s)-[:OF]->(new) DELETE of }
 CALL (old, new) {
   MATCH (old)-[link:IS_A]->(parent) CREATE (new)-[moved:IS_A]->(parent) SET moved = properties(link) DELETE link
 }

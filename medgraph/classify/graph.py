@@ -87,6 +87,8 @@ def train_graph(
             blocks.append(Block(source, columns[source], scales[name], np.asarray(weights)))
     for (block, _), weight in zip(priors, trust[len(_VIEWS) :], strict=True):
         blocks.append(replace(block, weights=(block.weights * weight).astype(np.float32)))
+    if not labels.multilabel:  # only differences count, and explanations read better around 0
+        intercepts = intercepts - intercepts.mean()
     facts = {"trust": dict(zip(_VIEWS, trust.round(3).tolist(), strict=False))} if len(labels) else {}
     return GraphScorer(sources, blocks, intercepts, task.anchors), decision, facts
 

@@ -10,7 +10,6 @@ from medgraph.classify.task import Task
 from medgraph.extract.index import MINOR_ID
 from medgraph.graphs.matrices import Columns
 from medgraph.graphs.srw import class_frequencies
-from medgraph.ontology.hierarchy import MAX_HOPS, Hierarchy
 
 # How far each block is trusted until labelled documents say more.
 _REFERENCE_TRUST = {"concepts": 12.0, "opening": 3.0, "words": 8.0, "affixes": 10.0}
@@ -52,10 +51,7 @@ def _nearness(
 
 def _under_anchors(task: Task) -> tuple[np.ndarray, np.ndarray]:
     """The concepts under any anchor, and their hops below each class's nearest one (or infinity)."""
-    hierarchy = task.corpus.vocabulary.hierarchy
-    children, parents = hierarchy.links()
-    downward = Hierarchy.build(len(hierarchy), parents, children)
-    rows, below, hops = downward.ancestors(task.anchors, MAX_HOPS, len(hierarchy))
+    rows, below, hops = task.corpus.vocabulary.hierarchy.descendants(task.anchors)
     concepts, which = np.unique(below, return_inverse=True)
     nearest = np.full((len(concepts), len(task.labels.classes)), np.inf, np.float32)
     np.minimum.at(nearest, (which, task.anchor_classes[rows]), hops)

@@ -61,9 +61,10 @@ def synonym(curator: Any, **given: Any) -> Any:
 
 @_edit
 @click.argument("text")
-def block(curator: Any, **given: Any) -> Any:
+@click.option("--branch", is_flag=True, help="TEXT is a concept: block it and everything under it.")
+def block(curator: Any, text: str, branch: bool, why: str | None) -> Any:
     """Stop TEXT from being a mention."""
-    return curator.block(**given)
+    return (curator.block_branch if branch else curator.block)(text, why)
 
 
 @_edit

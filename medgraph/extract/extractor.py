@@ -114,15 +114,12 @@ class Extractor:
         return Reading(self.vocabulary, tokens, *matches, context, headings, names, self._kept_sections)
 
     def _match(self, tokens: Tokens) -> Matches:
-        hierarchy = self.vocabulary.loaded_hierarchy
+        vocabulary, allowed = self.vocabulary, self._allowed
         if self._quickumls:
-            curated = match_terms(
-                tokens, [self.vocabulary.curated_terms, *self._short_forms], hierarchy, None
-            )
-            return self._quickumls.match(tokens, curated, self._allowed).only(self._allowed)
-        return with_short_forms(tokens, match_terms(tokens, self._tables, hierarchy, self._allowed)).only(
-            self._allowed
-        )
+            curated = match_terms(tokens, [vocabulary.curated_terms, *self._short_forms], vocabulary.loaded_hierarchy)
+            return self._quickumls.match(tokens, curated, allowed).only(allowed)
+        matches = match_terms(tokens, self._tables, vocabulary.loaded_hierarchy, allowed, vocabulary.silenced)
+        return with_short_forms(tokens, matches).only(allowed)
 
     def _correct(self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray) -> dict[int, str]:
         doubtful = doubtful & (positions_in(self._own_words, hashes) < 0)

@@ -17,45 +17,75 @@ _KIND_SHARE = (
     0.005  # a rarer type among the linked concepts is a concept's second type, not an annotated kind
 )
 _BLOCK_BELOW = 0.4
+_BRANCH_EVIDENCE = 5  # concepts
+_BRANCH_SHARE = 0.2
+
+_Gold = list[list[tuple[int, int, list[str]]]]
 
 
 @dataclass(frozen=True)
 class Lesson:
     synonyms: list[tuple[str, str]]  # text and concept id
     blocked: list[str]
+    branches: list[str]  # concepts under which everything is blocked
     unknown_ids: int
+
+    def applied_to(self, vocabulary: Vocabulary) -> Vocabulary:
+        overlay = vocabulary.overlay
+        taught = replace(
+            overlay,
+            synonyms=[*overlay.synonyms, *self.synonyms],
+            blocked=[*overlay.blocked, *self.blocked],
+            blocked_branches=[*overlay.blocked_branches, *self.branches],
+        )
+        return Vocabulary(vocabulary.index, taught)
 
 
 def learn_terms(vocabulary: Vocabulary, documents: Sequence[Annotated]) -> Lesson:
-    given = sorted(
-        {concept for _, mentions in documents for _, _, concepts in mentions for concept in concepts}
-    )
-    number = dict(zip(given, vocabulary.numbers(given).tolist(), strict=True))
-    for concept in given:
-        if number[concept] < 0 and len(coded := vocabulary.index.codes.concepts_with(concept)) == 1:
-            number[concept] = coded[0]
-    known = {concept: vocabulary.ids([found])[0] for concept, found in number.items() if found >= 0}
+    given = sorted({concept for _, mentions in documents for *_, concepts in mentions for concept in concepts})
+    known = {}
+    for concept, number in zip(given, vocabulary.numbers(given).tolist(), strict=True):
+        if len(found := [number] if number >= 0 else vocabulary.index.codes.concepts_with(concept)) == 1:
+            known[concept] = vocabulary.ids(found)[0]
     gold = [
-        [
-            (start, end, [known[each] for each in concepts if each in known])
-            for start, end, concepts in mentions
-        ]
+        [(start, end, [known[each] for each in concepts if each in known]) for start, end, concepts in mentions]
         for _, mentions in documents
     ]
     texts = [text for text, _ in documents]
-    synonyms = _synonyms(texts, gold, Extractor(vocabulary).extract(texts))
+    kinds = _annotated_kinds(vocabulary, [each for mentions in gold for *_, own in mentions for each in own])
 
-    taught = Vocabulary(
-        vocabulary.index, replace(vocabulary.overlay, synonyms=[*vocabulary.overlay.synonyms, *synonyms])
-    )
-    kinds = _annotated_kinds(
-        vocabulary, [concept for mentions in gold for _, _, concepts in mentions for concept in concepts]
-    )
-    wrong = _mostly_wrong(taught, gold, Extractor(taught).extract(texts), kinds)
-    blocked = wrong - {text for text, _ in synonyms} - set(vocabulary.curated_texts())
-    return Lesson(
-        [pair for pair in synonyms if pair[0] not in wrong], sorted(blocked), len(given) - len(known)
-    )
+    def extracted(lesson: Lesson) -> list[list[Mention]]:
+        return Extractor(lesson.applied_to(vocabulary)).extract(texts)
+
+    lesson = Lesson([], [], [], len(given) - len(known))
+    lesson = replace(lesson, branches=_passed_over_branches(vocabulary, gold, extracted(lesson), kinds))
+    lesson = replace(lesson, synonyms=_synonyms(texts, gold, extracted(lesson)))
+    for _ in range(2):  # blocking a term brings out the shorter ones inside it
+        wrong = _mostly_wrong(vocabulary, gold, extracted(lesson), kinds) - set(vocabulary.curated_texts())
+        lesson = replace(
+            lesson,
+            synonyms=[pair for pair in lesson.synonyms if pair[0] not in wrong],
+            blocked=sorted({*lesson.blocked, *wrong} - {text for text, _ in lesson.synonyms}),
+        )
+    return lesson
+
+
+def _passed_over_branches(vocabulary: Vocabulary, gold: _Gold, found: list[list[Mention]], kinds: set[str]) -> list[str]:
+    """The highest concepts, such as Enzymes, under which many were found and hardly any annotated."""
+    linked = {concept for mentions in gold for *_, own in mentions for concept in own}
+    seen = sorted(linked | {mention["concept"] for mentions in found for mention in mentions})
+    hierarchy = vocabulary.loaded_hierarchy
+    rows, above, _ = hierarchy.ancestors(vocabulary.numbers(seen), most=len(hierarchy))
+    below = np.bincount(above)
+    annotated = np.bincount(above, np.array([concept in linked for concept in seen])[rows])
+    doubted = np.flatnonzero((below >= _BRANCH_EVIDENCE) & (annotated <= _BRANCH_SHARE * below))
+    # A branch that also reaches into kinds which the files do not annotate must stay.
+    tops, members, _ = hierarchy.descendants(doubted)
+    distinct, which = np.unique(members, return_inverse=True)
+    foreign = np.array([not _kinds(vocabulary, concept) & kinds for concept in distinct.tolist()], bool)
+    doubted = doubted[np.bincount(tops, foreign[which], len(doubted)) == 0]
+    rows, above, hops = hierarchy.ancestors(doubted, most=len(hierarchy))
+    return vocabulary.ids(np.delete(doubted, rows[np.isin(above, doubted) & (hops > 0)]))
 
 
 def _wording(text: str) -> str:
@@ -66,7 +96,7 @@ def _wording(text: str) -> str:
 
 
 def _synonyms(
-    texts: list[str], gold: list[list[tuple[int, int, list[str]]]], found: list[list[Mention]]
+    texts: list[str], gold: _Gold, found: list[list[Mention]]
 ) -> list[tuple[str, str]]:
     """Each wording's most common concept, where extraction does not already find that."""
     links: dict[str, Counter[str]] = defaultdict(Counter)
@@ -113,7 +143,7 @@ def _kinds(vocabulary: Vocabulary, concept: int) -> frozenset[str]:
 
 def _mostly_wrong(
     vocabulary: Vocabulary,
-    gold: list[list[tuple[int, int, list[str]]]],
+    gold: _Gold,
     found: list[list[Mention]],
     kinds: set[str],
 ) -> set[str]:

@@ -48,16 +48,37 @@ class _Candidates(NamedTuple):
 
 
 def match_terms(
-    tokens: Tokens, tables: Sequence[TermTable], hierarchy: Hierarchy, allowed: np.ndarray | None
+    tokens: Tokens,
+    tables: Sequence[TermTable],
+    hierarchy: Hierarchy,
+    allowed: np.ndarray | None = None,
+    silenced: np.ndarray | None = None,
 ) -> Matches:
-    """`allowed` settles an ambiguity in favour of the wanted types; it never shortens a match."""
+    """Both masks are over concepts. `allowed` settles an ambiguity and never shortens a match; the
+    loaded terms of a `silenced` concept are no terms."""
     parts = [_candidates(tokens, table) for table in tables]
     found = _Candidates(*map(np.concatenate, zip(*parts, strict=True)))
+    if silenced is not None:
+        found = found.take(np.flatnonzero(~silenced[found.concept] | (found.score & _CURATED > 0)))
+    found = _without_blocked_terms(found, len(tokens))
     chosen = leftmost_longest(found.first, found.stop)
     stop_at = np.zeros(len(tokens), np.intp)
     stop_at[found.first[chosen]] = found.stop[chosen]
     longest = np.flatnonzero(stop_at[found.first] == found.stop)
     return Matches(*_disambiguate(tokens, found.take(longest), hierarchy, allowed))
+
+
+def _without_blocked_terms(found: _Candidates, size: int) -> _Candidates:
+    """A blocked term is no term, so shorter ones inside it may match. Any other blocked phrase hides them."""
+    blocked = found.concept == BLOCKED
+    begins_block = np.zeros(size, bool)
+    begins_block[found.first[blocked]] = True
+    rows = np.flatnonzero(begins_block[found.first])
+    spans = pair(found.first[rows], found.stop[rows])
+    both = np.intersect1d(spans[blocked[rows]], spans[~blocked[rows]])
+    kept = np.ones(len(blocked), bool)
+    kept[rows[positions_in(both, spans) >= 0]] = False
+    return found.take(np.flatnonzero(kept))
 
 
 def with_short_forms(tokens: Tokens, matches: Matches) -> Matches:
@@ -103,6 +124,7 @@ def _credible(
     credible = (traits & terms.ACRONYM == 0) | acronym
     credible &= (traits & terms.CAPITAL_FIRST == 0) | (head & CAPITALS > 0) & (tokens.gap[first] & STOP == 0)
     credible &= (traits & terms.CAPITAL_LAST == 0) | (tail & CAPITALS > 0) | closed
+    credible &= (traits & terms.SYMBOL == 0) | (head & (TITLE | FUNCTION_WORD) == TITLE)
     credible &= (traits & terms.INVERTED == 0) | closed | (standing >= terms.CURATED)
     # A rare record's trade name or code that is also a word or very short: "Today", "Fore", "Pab".
     word_like = (head & ENGLISH > 0) & (standing == terms.MINOR_SYNONYM) | (head & FREQUENT > 0) | (size <= 4)
@@ -163,7 +185,7 @@ def _disambiguate(
     rows = np.flatnonzero(contested[span])
     span, concept, score = span[rows], found.concept[rows], found.score[rows].astype(np.int32)
     if allowed is not None:
-        score += ((concept == BLOCKED) | allowed[concept]) * 2 * _EXACT
+        score += allowed[concept] * 2 * _EXACT
     if not len(rows):
         return spans, (span, concept)
 
@@ -171,7 +193,7 @@ def _disambiguate(
     tier = score // _LITERAL
     starts = np.flatnonzero(run_starts(span))
     level = tier == np.repeat(np.maximum.reduceat(tier, starts), np.diff(starts, append=len(span)))
-    open_to_context = np.flatnonzero(level & (concept != BLOCKED) & (score & terms.STANDING >= terms.SYNONYM))
+    open_to_context = np.flatnonzero(level & (score & terms.STANDING >= terms.SYNONYM))
     clear = spans.take(np.flatnonzero(~contested & (spans.value != BLOCKED)))
     documents = tokens.document[spans.first[span[open_to_context]]]
     support = _support(
@@ -183,7 +205,7 @@ def _disambiguate(
     span, concept = span[order], concept[order]
     best = run_starts(span)
     spans.value[span[best]] = concept[best]
-    others = (concept != spans.value[span]) & (concept != BLOCKED)
+    others = concept != spans.value[span]
     return spans, unpair(distinct(pair(span[others], concept[others])))
 
 

@@ -25,9 +25,10 @@ from medgraph.files import private_folder
 from medgraph.progress import log
 
 _SPACY_MODEL = "en_core_web_sm"
+_TOO_MANY_STRANGERS = 100
 
 
-def _package() -> Any:
+def package() -> Any:
     """QuickUMLS, with the language data that it would otherwise fetch from its own sources."""
     try:
         import nltk
@@ -37,23 +38,19 @@ def _package() -> Any:
             'QuickUMLS needs the `quickumls` extra. In a clone of medgraph: pip install ".[quickumls]"'
         ) from None
     if not importlib.util.find_spec(_SPACY_MODEL):
-        sys.path.append(
-            str(
-                conda_prefix("spacy-model", f"spacy-model-{_SPACY_MODEL} 3.8.*", alone=True) / "site-packages"
-            )
-        )
+        sys.path.append(str(conda_prefix("spacy-model", f"spacy-model-{_SPACY_MODEL} 3.8.*", "site-packages")))
     try:
         nltk.data.find("corpora/stopwords")
     except LookupError:
-        nltk.data.path.append(
-            str(next(conda_prefix("nltk-data", "nltk_data", alone=True).rglob("corpora")).parent)
-        )
+        private_folder(private_folder(settings.cache() / "nltk") / "corpora")
+        stopwords = conda_prefix("nltk/corpora/stopwords", "nltk_data", "lib/nltk_data/corpora/stopwords")
+        nltk.data.path.append(str(stopwords.parents[1]))
     return quickumls
 
 
 def build_index(folder: Path, terms: Iterable[tuple[str, str, bool]]) -> None:
     """A lower-case QuickUMLS index of (term, concept id, is its name), unless the folder has one."""
-    _package()
+    package()
     from quickumls.install import parse_and_encode_ngrams
 
     with FileLock(f"{private_folder(folder.parent) / folder.name}.lock"):
@@ -88,7 +85,8 @@ class QuickUmls:
                 "`medgraph extract --extractor quickumls` build one from the loaded ontology."
             )
         self._vocabulary = vocabulary
-        self._matcher = _package().QuickUMLS(
+        self._strangers = 0  # matches in a row whose concepts the ontology lacks
+        self._matcher = package().QuickUMLS(
             str(folder),
             threshold=options.threshold,
             window=options.window,
@@ -105,37 +103,29 @@ class QuickUmls:
         found = []
         for origin, end in pairwise([*tokens.origins.tolist(), len(tokens.text)]):
             for rivals in self._matcher.match(tokens.text[origin:end].rstrip("\0")):
-                rivals.sort(key=lambda rival: (-rival["similarity"], -rival["preferred"], rival["cui"]))
-                numbers = self._vocabulary.numbers([rival["cui"] for rival in rivals]).tolist()
-                known = [
-                    number
-                    for number in dict.fromkeys(numbers)
-                    if number >= 0 and (allowed is None or allowed[number])
-                ]
-                found.append((origin + rivals[0]["start"], origin + rivals[0]["end"], known))
-        if len(found) > 20 and not any(known for _, _, known in found) and allowed is None:
-            raise InputError(
-                "The QuickUMLS index has other concept ids than the loaded ontology. Load the one that it was built from."
-            )
-        found = [each for each in found if each[2]]
-        starts, ends, best = (
-            np.array(column, np.intp)
-            for column in (
-                [each[0] for each in found],
-                [each[1] for each in found],
-                [each[2][0] for each in found],
-            )
-        )
+                if concepts := self._concepts(rivals, allowed):
+                    found.append((origin + rivals[0]["start"], origin + rivals[0]["end"], concepts))
+        starts, ends, best = np.array([(start, end, own[0]) for start, end, own in found], np.intp).reshape(-1, 3).T
         spans = Spans(np.searchsorted(tokens.end, starts, "right"), np.searchsorted(tokens.start, ends), best)
+        others = [(row, other) for row, (_, _, own) in enumerate(found) for other in own[1:]]
+        owners, rivals = np.array(others, np.intp).reshape(-1, 2).T
         taken = np.append(0, curated.spans.covers(len(tokens)).cumsum())
-        free = np.flatnonzero((taken[spans.stop] == taken[spans.first]) & (spans.stop > spans.first))
-        merged = Spans.joined([spans.take(free), curated.spans])
-        rows = leftmost_longest(merged.first, merged.stop)
-        rivals_of = [
-            (at, other)
-            for at, row in enumerate(rows.tolist())
-            if row < len(free)
-            for other in found[free[row]][2][1:]
-        ]
-        owners, others = np.array(rivals_of, np.intp).reshape(-1, 2).T
-        return Matches(merged.take(rows), (owners, others))
+        free = (taken[spans.stop] == taken[spans.first]) & (spans.stop > spans.first)
+        own = Matches(spans, (owners, rivals)).take(np.flatnonzero(free))
+        merged = Spans.joined([own.spans, curated.spans])
+        return Matches(merged, own.rivals).take(leftmost_longest(merged.first, merged.stop))
+
+    def _concepts(self, rivals: list[dict[str, Any]], allowed: np.ndarray | None) -> list[int]:
+        """Best first. A concept that the loaded ontology lacks has no place in a graph, and is left out."""
+        ranked = sorted(rivals, key=lambda rival: (-rival["similarity"], -rival["preferred"], rival["cui"]))
+        numbers = self._vocabulary.numbers([rival["cui"] for rival in ranked])
+        numbers, silenced = numbers[numbers >= 0], self._vocabulary.silenced
+        self._strangers = 0 if len(numbers) else self._strangers + 1
+        if self._strangers == _TOO_MANY_STRANGERS:
+            raise InputError(
+                "The QuickUMLS index has other concept ids than the loaded ontology. "
+                "Load the one that it was built from."
+            )
+        if allowed is not None:
+            numbers = numbers[allowed[numbers]]
+        return list(dict.fromkeys((numbers if silenced is None else numbers[~silenced[numbers]]).tolist()))

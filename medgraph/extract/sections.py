@@ -1,5 +1,8 @@
 """The parts of a document: a title, and the sections that headings open."""
 
+import re
+from functools import lru_cache
+
 import numpy as np
 
 from medgraph.arrays import positions_in
@@ -17,13 +20,16 @@ _WITH_BODY_SYSTEMS = ("examination", "review_of_systems")
 _LONGEST_HEADING = 6
 _TITLE_WORDS = range(2, 61)
 _NOT_A_HEADING = -1
+_WORDS = re.compile(r"\w+")
 
 
 class SectionRules:
     def __init__(self, lexicon: Lexicon) -> None:
         listed = lexicon.language.rules["sections"]
         self._keywords = {name: [f" {phrase} " for phrase in phrases(text)] for name, text in listed.items()}
+        self._keyword_parts = set(_WORDS.findall(" ".join(listed.values())))
         self._fillers = lexicon.language.function_words | set(lexicon.language.rules["heading_words"].split())
+        self._classify = lru_cache(maxsize=20_000)(self._section_of)
         self.names = [NO_SECTION, OTHER, *(name for name in listed if name != _BODY_SYSTEM)]
 
     def apply(self, tokens: Tokens, mentions: Spans) -> Spans:
@@ -53,9 +59,11 @@ class SectionRules:
         hosts = [self.names.index(name) for name in _WITH_BODY_SYSTEMS]
         return headings._replace(value=np.where(body & ~np.isin(above, hosts), hosts[0], above))
 
-    def _classify(self, heading: str) -> tuple[int, bool]:
+    def _section_of(self, heading: str) -> tuple[int, bool]:
         """The heading's section, and whether it is nothing but listed words."""
-        words = "".join(letter if letter.isalnum() else " " for letter in fold(heading)).split()
+        words = _WORDS.findall(fold(heading))
+        if self._keyword_parts.isdisjoint(words):
+            return _NOT_A_HEADING, False
         padded = rest = f" {' '.join(words)} "
         section = _NOT_A_HEADING
         for name, keywords in self._keywords.items():

@@ -22,6 +22,7 @@ ACRONYM = 8
 CAPITAL_FIRST = 16  # begins with a function word in capitals: "A fibers"
 CAPITAL_LAST = 32  # ends with one: "vitamin A"
 INVERTED = 64  # matched with its comma: "Hypertension, Pulmonary"
+SYMBOL = 128  # two letters, of which the first is a capital: "Mg", which "mg" is not
 
 _LONGEST_ACRONYM = 5
 _MOST_MEANINGS = 64
@@ -166,7 +167,7 @@ def _traits(tokens: Tokens, first: np.ndarray, stop: np.ndarray) -> tuple[np.nda
     letters = np.append(0, (tokens.end - tokens.start).cumsum())
     plain = _inside(tokens.shape & (LOWER | TITLE) > 0, first, stop)
     acronym = ~plain & (letters[stop] - letters[first] <= _LONGEST_ACRONYM)
-    traits = acronym * ACRONYM
+    traits = acronym * ACRONYM | (single & (size == 2) & (head & TITLE > 0)) * SYMBOL
     for shape, trait in ((head, CAPITAL_FIRST), (tail, CAPITAL_LAST)):
         traits |= (~single & (shape & FUNCTION_WORD > 0) & (shape & CAPITALS > 0)) * trait
     meaningful = _inside(tokens.shape & (FUNCTION_WORD | NUMBER) == 0, first, stop) | single & acronym

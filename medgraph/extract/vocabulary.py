@@ -29,6 +29,7 @@ class Overlay:
     concepts: Sequence[Sequence[Any]] = field(default_factory=list)  # id, name, terms, types
     synonyms: Sequence[Sequence[str]] = field(default_factory=list)  # text, concept
     blocked: Sequence[str] = field(default_factory=list)
+    blocked_branches: Sequence[str] = field(default_factory=list)  # concept ids
     added_links: Sequence[Sequence[str]] = field(default_factory=list)  # child, parent
     removed_links: Sequence[Sequence[str]] = field(default_factory=list)
 
@@ -78,7 +79,7 @@ class Vocabulary:
         """Changes whenever a text could give other mentions."""
         overlay = self.overlay
         return fingerprint(
-            self.index.meta["fingerprint"], overlay.concepts, overlay.synonyms, overlay.blocked
+            self.index.meta["fingerprint"], overlay.concepts, overlay.synonyms, overlay.blocked, overlay.blocked_branches
         )
 
     def ids(self, concepts: np.ndarray | Sequence[int]) -> list[str]:
@@ -195,6 +196,15 @@ class Vocabulary:
         blocked = np.full(len(overlay.blocked), terms.BLOCKED)
         compiler.add(overlay.blocked, blocked, np.full(len(blocked), terms.CURATED_BLOCK))
         return compiler.table()
+
+    @cached_property
+    def silenced(self) -> np.ndarray | None:
+        """Which concepts lie in a blocked branch, if there is one."""
+        if not self.overlay.blocked_branches:
+            return None
+        tops, silenced = self.numbers(self.overlay.blocked_branches), np.zeros(len(self), bool)
+        silenced[self.loaded_hierarchy.descendants(tops[tops >= 0])[1]] = True
+        return silenced
 
     def curated_texts(self) -> list[str]:
         overlay = self.overlay

@@ -67,6 +67,11 @@ class Hierarchy:
         hops = np.repeat(np.arange(len(levels)), [len(level) for level in levels])
         return *unpair(np.concatenate(levels)), hops
 
+    def descendants(self, concepts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As `ancestors`, downward and however many."""
+        children, parents = self.links()
+        return self.build(len(self), parents, children).ancestors(concepts, most=len(self))
+
     def path(self, concept: int, ancestor: int) -> list[int]:
         """A shortest way up from a concept to its ancestor, both included; empty if there is none."""
         routes = {concept: [concept]}

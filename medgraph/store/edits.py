@@ -22,6 +22,7 @@ KEYS = {
     "concept": ("concept",),
     "synonym": ("text", "concept"),
     "block": ("text",),
+    "branch": ("concept",),
     "link": ("child", "parent"),
     "retire": ("child", "parent"),
     "label": ("dataset", "document"),
@@ -72,6 +73,7 @@ def overlay_of(edits: Sequence[Edit]) -> Overlay:
         concepts=rows("concept", "concept", "name", "terms", "types"),
         synonyms=rows("synonym", "text", "concept"),
         blocked=[text for (text,) in rows("block", "text")],
+        blocked_branches=[concept for (concept,) in rows("branch", "concept")],
         added_links=rows("link", "child", "parent"),
         removed_links=rows("retire", "child", "parent"),
     )
@@ -100,6 +102,7 @@ def describe(edit: Edit) -> str:
         "concept": "concept {concept}: {name}",
         "synonym": "{text!r} means {concept}",
         "block": "{text!r} is blocked",
+        "branch": "{concept} and all under it are blocked",
         "link": "{child} is a {parent}",
         "retire": "{child} is no longer a {parent}",
         "label": "{document} is labelled {labels}",

@@ -66,8 +66,12 @@ class Curator:
         return self._add([{"kind": "synonym", "text": self._term(text), "concept": self._id(concept)}], why)
 
     def block(self, text: str, why: str | None = None) -> list[Edit]:
-        """The phrase is no mention, and nor is any term inside it. A longer term that holds it still is."""
+        """A term stops being one. Any other phrase hides the terms inside it. Longer terms still match."""
         return self._add([{"kind": "block", "text": self._term(text)}], why)
+
+    def block_branch(self, concept: str, why: str | None = None) -> list[Edit]:
+        """The loaded terms of a concept and of all under it stop being terms. Synonyms of your own still match."""
+        return self._add([{"kind": "branch", "concept": self._id(concept)}], why)
 
     def link(self, child: str, parent: str, why: str | None = None) -> list[Edit]:
         edit = {"kind": "link", "child": self._id(child), "parent": self._id(parent)}
@@ -112,11 +116,12 @@ class Curator:
         lesson = learn_terms(self._session.vocabulary(), documents)
         edits = [{"kind": "synonym", "text": text, "concept": concept} for text, concept in lesson.synonyms]
         edits += [{"kind": "block", "text": text} for text in lesson.blocked]
+        edits += [{"kind": "branch", "concept": concept} for concept in lesson.branches]
         why = f"learned from {', '.join(Path(file).name for file in files)}"
         self._add(edits, why)
         counts = {
             "synonyms": len(lesson.synonyms),
-            "blocked": len(lesson.blocked),
+            "blocked": len(lesson.blocked), "blocked_branches": len(lesson.branches),
             "unknown_ids": lesson.unknown_ids,
         }
         return {"documents": len(documents), **counts, "why": why}

@@ -1,0 +1,1 @@
+"""Regenerates the figures in docs/benchmarks.md: `python -m benchmarks DATA [NAME...]`."""

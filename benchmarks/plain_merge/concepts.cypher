@@ -1,0 +1,3 @@
+// $rows: id, name, terms and types
+UNWIND $rows AS row
+MERGE (c:Concept {id: row[0]}) SET c.name = row[1], c.terms = row[2], c.types = row[3], c.source = 'MeSH 2024'
