@@ -15,9 +15,13 @@ _NOTE = "Chest pain on exertion, with atrial fibrillation."
 def query_times(workspace: Workspace, values: dict[str, Any]) -> dict[str, str]:
     """Each library query as the Browser runs it: the faster of two runs, in milliseconds."""
     reach, times = workspace.db.start(), {}
-    with neo4j.GraphDatabase.driver(reach.uri, auth=(reach.username, reach.password), notifications_min_severity="OFF") as driver:
+    with neo4j.GraphDatabase.driver(
+        reach.uri, auth=(reach.username, reach.password), notifications_min_severity="OFF"
+    ) as driver:
         for query in queries_in():
-            parameters = query.bind({name: value for name, value in values.items() if name in query.parameters})
+            parameters = query.bind(
+                {name: value for name, value in values.items() if name in query.parameters}
+            )
             spent = seconds(lambda: driver.execute_query(query.text, parameters, database_="neo4j"), 2)  # noqa: B023
             times[query.name] = f"{1000 * spent:,.0f}"
     return times
@@ -52,7 +56,9 @@ def run(data: Path) -> Tables:
             "curate synonym ticker Heart": lambda: curator.add_synonym("ticker", "Heart"),
             "curate list": curator.edits,
             "train --dataset ohsumed --method kernel -o OUT": lambda: workspace.train(dataset, "kernel"),
-            "train --dataset ohsumed --method prototype -o OUT": lambda: workspace.train(dataset, "prototype"),
+            "train --dataset ohsumed --method prototype -o OUT": lambda: workspace.train(
+                dataset, "prototype"
+            ),
             "train --dataset ohsumed -o OUT": lambda: workspace.train(dataset),
             "curate suggest --dataset ohsumed": lambda: workspace.suggest(dataset),
             "db backup OUT": lambda: workspace.db.backup(home / "out"),
@@ -64,5 +70,11 @@ def run(data: Path) -> Tables:
             repeats = 1 if "OUT" in command or "suggest" in command else 3
             cost = medgraph(home, *(actual.get(word, word) for word in command.split()), repeats=repeats)
             workspace.db.start()
-            rows.append({"Command": f"`{command}`", "Whole command, s": f"{cost.seconds:.2f}", "API, s": f"{seconds(call, repeats):.3f}" if call else ""})
+            rows.append(
+                {
+                    "Command": f"`{command}`",
+                    "Whole command, s": f"{cost.seconds:.2f}",
+                    "API, s": f"{seconds(call, repeats):.3f}" if call else "",
+                }
+            )
         yield "commands", rows

@@ -51,7 +51,9 @@ def ohsumed(data: Path) -> list[dict[str, Any]]:
     return read(data / "ohsumed/train.jsonl", data / "ohsumed/test.jsonl")
 
 
-def make_task(documents: list[dict[str, Any]], references: Path | None = None, anchors: Path | None = None) -> Task:
+def make_task(
+    documents: list[dict[str, Any]], references: Path | None = None, anchors: Path | None = None
+) -> Task:
     extractor = Extractor(load_vocabulary())
     corpus = Corpus.read(extractor, [document["text"] for document in documents], words=True)
     labels = [document.get("labels") or document["label"] for document in documents]
@@ -73,7 +75,9 @@ def measure(*command: Any, home: Path | None = None, repeats: int = 1) -> Cost:
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     environment |= {"MEDGRAPH_HOME": str(home)} if home else {}
     arguments = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, command)]
-    runs = (subprocess.check_output(arguments, env=environment, cwd=tempfile.gettempdir()) for _ in range(repeats))
+    runs = (
+        subprocess.check_output(arguments, env=environment, cwd=tempfile.gettempdir()) for _ in range(repeats)
+    )
     return min(Cost(*json.loads(run)) for run in runs)
 
 

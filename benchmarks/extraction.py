@@ -23,7 +23,12 @@ def f1(vocabulary: Vocabulary, documents: list[dict[str, Any]], found: Sequence[
         of_kind = vocabulary.of_types([kind])
         hits = total = 0
         for document, concepts in zip(documents, found, strict=True):
-            gold = {concept for mention in document["mentions"] if mention["type"] == kind for concept in mention["concepts"]}
+            gold = {
+                concept
+                for mention in document["mentions"]
+                if mention["type"] == kind
+                for concept in mention["concepts"]
+            }
             numbers = zip(concepts, vocabulary.numbers(list(concepts)), strict=True)
             own = {concept for concept, number in numbers if of_kind[number] and vocabulary.types(number)}
             hits, total = hits + len(gold & own), total + len(gold) + len(own)
@@ -37,7 +42,9 @@ def concepts_of(vocabulary: Vocabulary, documents: list[dict[str, Any]]) -> list
 
 
 def taught(vocabulary: Vocabulary, *files: Path) -> Vocabulary:
-    return learn_terms(vocabulary, [each for file in files for each in read_annotations(file)]).applied_to(vocabulary)
+    return learn_terms(vocabulary, [each for file in files for each in read_annotations(file)]).applied_to(
+        vocabulary
+    )
 
 
 def run(data: Path) -> Tables:
@@ -46,9 +53,20 @@ def run(data: Path) -> Tables:
     with scratch_workspace() as workspace:
         home = workspace.home
         ours = seconds(lambda: Index.build(mesh).save(home / "index.medgraph"))
-        terms = [(term, concept, term == name) for concept, name, own in mesh.concepts.select("id", "name", "terms").rows() for term in own]
+        terms = [
+            (term, concept, term == name)
+            for concept, name, own in mesh.concepts.select("id", "name", "terms").rows()
+            for term in own
+        ]
         theirs = seconds(lambda: quickumls.build_index(home / "quickumls", terms))
-        rows = [{"Job": "Build the MeSH index", "QuickUMLS": f"{theirs:.0f} s", "medgraph": f"{ours:.1f} s", "Ratio": f"{theirs / ours:.0f}"}]
+        rows = [
+            {
+                "Job": "Build the MeSH index",
+                "QuickUMLS": f"{theirs:.0f} s",
+                "medgraph": f"{ours:.1f} s",
+                "Ratio": f"{theirs / ours:.0f}",
+            }
+        ]
 
         matcher = package.QuickUMLS(str(home / "quickumls"), accepted_semtypes=None)
         sample = [document["text"] for document in documents[::_SAMPLED]]
@@ -58,19 +76,36 @@ def run(data: Path) -> Tables:
         theirs = sum(map(len, sample)) / (time.process_time() - start)
         workspace.load_ontology()
         workspace.curator().add_synonym("ticker", "Heart")
-        cost = medgraph(home, "extract", write(home / "all.jsonl", documents), "-o", home / "out.jsonl", repeats=4)
+        cost = medgraph(
+            home, "extract", write(home / "all.jsonl", documents), "-o", home / "out.jsonl", repeats=4
+        )
         texts = [document["text"] for document in documents]
         size = sum(map(len, texts))
         api = seconds(lambda: Extractor(vocabulary).extract(texts), 2)
-        for job, speed in (("`extract`, the whole command", size / cost.cpu), ("`Extractor.extract`", size / api)):
-            rows.append({"Job": f"{job}, per CPU second", "QuickUMLS": f"{theirs / 1e3:.1f} kB", "medgraph": f"{speed / 1e6:.1f} MB", "Ratio": f"{speed / theirs:.0f}"})
+        for job, speed in (
+            ("`extract`, the whole command", size / cost.cpu),
+            ("`Extractor.extract`", size / api),
+        ):
+            rows.append(
+                {
+                    "Job": f"{job}, per CPU second",
+                    "QuickUMLS": f"{theirs / 1e3:.1f} kB",
+                    "medgraph": f"{speed / 1e6:.1f} MB",
+                    "Ratio": f"{speed / theirs:.0f}",
+                }
+            )
         yield "extraction-speed", rows
 
         test = read(data / "bc5cdr/test.jsonl")
         learned = taught(vocabulary, data / "bc5cdr/train.jsonl", data / "bc5cdr/dev.jsonl")
         found = {
-            "QuickUMLS": [{rivals[0]["cui"] for rivals in matcher.match(document["text"])} for document in test],
+            "QuickUMLS": [
+                {rivals[0]["cui"] for rivals in matcher.match(document["text"])} for document in test
+            ],
             "medgraph": concepts_of(vocabulary, test),
             "medgraph after `ontology learn` on train and dev": concepts_of(learned, test),
         }
-        yield "bc5cdr", [{"Extractor": name, **f1(vocabulary, test, concepts)} for name, concepts in found.items()]
+        yield (
+            "bc5cdr",
+            [{"Extractor": name, **f1(vocabulary, test, concepts)} for name, concepts in found.items()],
+        )

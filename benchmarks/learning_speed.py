@@ -21,7 +21,13 @@ _NOTE = "Chest pain on exertion, with atrial fibrillation."
 
 
 def _row(job: str, peer: str, theirs: float, ours: float) -> dict[str, str]:
-    return {"Job": job, "Peer": peer, "Peer, s": f"{theirs:.2f}", "medgraph, s": f"{ours:.2f}", "Ratio": f"{theirs / ours:.1f}"}
+    return {
+        "Job": job,
+        "Peer": peer,
+        "Peer, s": f"{theirs:.2f}",
+        "medgraph, s": f"{ours:.2f}",
+        "Ratio": f"{theirs / ours:.1f}",
+    }
 
 
 def _beside_grakel(train: Task, test: Task) -> dict[str, str]:
@@ -29,7 +35,13 @@ def _beside_grakel(train: Task, test: Task) -> dict[str, str]:
 
     def ours() -> None:
         space = graph_space(train.corpus, train.labels, SIMILARITY, REDUCTION)
-        linear_scores(space.features(train.corpus.mentions()), space.features(test.corpus.mentions()), train.labels, 0, 1.0)
+        linear_scores(
+            space.features(train.corpus.mentions()),
+            space.features(test.corpus.mentions()),
+            train.labels,
+            0,
+            1.0,
+        )
 
     space = graph_space(train.corpus, train.labels, SIMILARITY, REDUCTION)
 
@@ -39,7 +51,9 @@ def _beside_grakel(train: Task, test: Task) -> dict[str, str]:
         for row in range(len(task.labels)):
             own, joined = nodes[[row]].indices.tolist() or [-1], links[[row]].indices
             neighbours = {node: {node: 1.0} for node in own}
-            for child, parent in zip(space.children[joined].tolist(), space.parents[joined].tolist(), strict=True):
+            for child, parent in zip(
+                space.children[joined].tolist(), space.parents[joined].tolist(), strict=True
+            ):
                 neighbours[child][parent] = neighbours[parent][child] = 1.0
             made.append(Graph(neighbours, node_labels={node: node for node in own}))
         return made
@@ -48,31 +62,65 @@ def _beside_grakel(train: Task, test: Task) -> dict[str, str]:
 
     def theirs() -> None:
         kernel = WeisfeilerLehman(normalize=True)
-        SVC(kernel="precomputed").fit(kernel.fit_transform(known), np.argmax(train.labels.matrix, axis=1)).predict(kernel.transform(new))
+        SVC(kernel="precomputed").fit(
+            kernel.fit_transform(known), np.argmax(train.labels.matrix, axis=1)
+        ).predict(kernel.transform(new))
 
-    return _row("`kernel`: features, SVM at one C, test scores", "GraKeL Weisfeiler-Lehman, SVC", seconds(theirs), seconds(ours, 3))
+    return _row(
+        "`kernel`: features, SVM at one C, test scores",
+        "GraKeL Weisfeiler-Lehman, SVC",
+        seconds(theirs),
+        seconds(ours, 3),
+    )
 
 
 def run(data: Path) -> Tables:
     train, test = read(data / "ohsumed/train.jsonl"), read(data / "ohsumed/test.jsonl")
-    texts, labels, new = [each["text"] for each in train], [each["label"] for each in train], [each["text"] for each in test]
+    texts, labels, new = (
+        [each["text"] for each in train],
+        [each["label"] for each in train],
+        [each["text"] for each in test],
+    )
     rows = [_beside_grakel(make_task(train), make_task(test))]
 
     pipeline = make_pipeline(TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True), LinearSVC())
     search = GridSearchCV(pipeline, {"linearsvc__C": [0.1, 0.3, 1, 3, 10]}, cv=5)
     graph = GraphClassifier(load_vocabulary())
-    rows.append(_row("`graph`: fit", "tf-idf with bigrams, 5 values of C in 5 folds", seconds(lambda: search.fit(texts, labels)), seconds(lambda: graph.fit(texts, labels))))
+    rows.append(
+        _row(
+            "`graph`: fit",
+            "tf-idf with bigrams, 5 values of C in 5 folds",
+            seconds(lambda: search.fit(texts, labels)),
+            seconds(lambda: graph.fit(texts, labels)),
+        )
+    )
     with tempfile.TemporaryDirectory() as folder:
         ours, theirs = Path(folder, "graph.model"), Path(folder, "pipeline.pickle")
         graph.save(ours)
         theirs.write_bytes(pickle.dumps(search.best_estimator_))
         model = load_model(ours)
-        rows.append(_row("`graph`: predict 4,043 abstracts", "that pipeline", seconds(lambda: search.predict(new), 3), seconds(lambda: model.predict(new), 3)))
+        rows.append(
+            _row(
+                "`graph`: predict 4,043 abstracts",
+                "that pipeline",
+                seconds(lambda: search.predict(new), 3),
+                seconds(lambda: model.predict(new), 3),
+            )
+        )
         script = f"import pickle; print(pickle.load(open({str(theirs)!r}, 'rb')).predict([{_NOTE!r}]))"
-        one = measure("-c", script, repeats=5), medgraph(Path(folder), "predict", ours, "--text", _NOTE, repeats=5)
-        rows.append(_row("`predict`: one note, whole process", "that pipeline, pickled", one[0].seconds, one[1].seconds))
+        one = (
+            measure("-c", script, repeats=5),
+            medgraph(Path(folder), "predict", ours, "--text", _NOTE, repeats=5),
+        )
+        rows.append(
+            _row(
+                "`predict`: one note, whole process", "that pipeline, pickled", one[0].seconds, one[1].seconds
+            )
+        )
     task = make_task(train, data / "references/ohsumed.jsonl")
     for form in ("improved", "published"):
         spent = seconds(lambda form=form: PrototypeClassifier(form=form).train(task))  # type: ignore[misc]
-        rows.append({"Job": f"`prototype`, {form}: prototypes and linear program", "medgraph, s": f"{spent:.2f}"})
+        rows.append(
+            {"Job": f"`prototype`, {form}: prototypes and linear program", "medgraph, s": f"{spent:.2f}"}
+        )
     yield "learning-speed", rows

@@ -45,43 +45,82 @@ def _weighted(task: Task, method: str, test_size: int = 0) -> list[str]:
 
 
 def _all(task: Task, methods: list[str], test_size: int = 0) -> dict[str, list[str]]:
-    return dict(zip(methods, Parallel(-1)(delayed(_weighted)(task, method, test_size) for method in methods), strict=True))
+    return dict(
+        zip(
+            methods,
+            Parallel(-1)(delayed(_weighted)(task, method, test_size) for method in methods),
+            strict=True,
+        )
+    )
 
 
 def run(data: Path) -> Tables:
     corpora = {"Ohsumed": ohsumed(data), "Notes": read(data / "mtsamples/notes.jsonl")}
     tasks = {name: make_task(documents) for name, documents in corpora.items()}
-    yield "first-paper-counts", [
-        {
-            "Corpus": name,
-            "Terms": f"{len(CountVectorizer().fit(task.corpus.texts).vocabulary_):,}",
-            "Paper's terms": f"{_COUNTS[name][0]:,}",
-            "Concepts": f"{len(Columns.used_in(task.corpus.mentions(count_all=True))):,}",
-            "Paper's concepts": f"{_COUNTS[name][1]:,}",
-        }
-        for name, task in tasks.items()
-    ]  # fmt: skip
+    yield (
+        "first-paper-counts",
+        [
+            {
+                "Corpus": name,
+                "Terms": f"{len(CountVectorizer().fit(task.corpus.texts).vocabulary_):,}",
+                "Paper's terms": f"{_COUNTS[name][0]:,}",
+                "Concepts": f"{len(Columns.used_in(task.corpus.mentions(count_all=True))):,}",
+                "Paper's concepts": f"{_COUNTS[name][1]:,}",
+            }
+            for name, task in tasks.items()
+        ],
+    )
 
     ours = {name: _all(task, list(_RECALL)) for name, task in tasks.items()}
-    yield "first-paper-kernels", [
-        {"Kernel": f"`{method}`"}
-        | {title: cell for name, paper in zip(ours, published, strict=True) for title, cell in ((name, " / ".join(ours[name][method])), (f"Paper's recall, {name}", paper))}
-        for method, published in _RECALL.items()
-    ]  # fmt: skip
+    yield (
+        "first-paper-kernels",
+        [
+            {"Kernel": f"`{method}`"}
+            | {
+                title: cell
+                for name, paper in zip(ours, published, strict=True)
+                for title, cell in (
+                    (name, " / ".join(ours[name][method])),
+                    (f"Paper's recall, {name}", paper),
+                )
+            }
+            for method, published in _RECALL.items()
+        ],
+    )
 
     semantic = ["cmk", "cmk-all-terms", "cwk", "cwk-all-terms", "kernel"]
     for name, documents in corpora.items():
-        train, test = train_test_split(documents, test_size=0.2, random_state=0, stratify=[each["label"] for each in documents])
+        train, test = train_test_split(
+            documents, test_size=0.2, random_state=0, stratify=[each["label"] for each in documents]
+        )
         ours[name] = _all(make_task(train + test), semantic, len(test))
-    yield "first-paper-semantic", [{"80:20": f"`{method}`", **{name: " / ".join(own[method]) for name, own in ours.items()}} for method in semantic]
+    yield (
+        "first-paper-semantic",
+        [
+            {"80:20": f"`{method}`", **{name: " / ".join(own[method]) for name, own in ours.items()}}
+            for method in semantic
+        ],
+    )
 
     for name, file in (("Notes", "mtsamples"), ("Ohsumed", "ohsumed")):
         documents = corpora[name] if name == "Notes" else read(data / "ohsumed/train.jsonl")
         names = [f"{method}:{weighting}" for method in _SECOND_PAPER for weighting in _WEIGHTINGS]
-        found = _all(make_task(documents, data / f"references/{file}.jsonl"), [*names, "majority", "name-count"])
+        found = _all(
+            make_task(documents, data / f"references/{file}.jsonl"), [*names, "majority", "name-count"]
+        )
         rows = [
-            {name: f"`{method}`", **{weighting: found[f"{method}:{weighting}"][1] for weighting in _WEIGHTINGS}, "Paper": published}
+            {
+                name: f"`{method}`",
+                **{weighting: found[f"{method}:{weighting}"][1] for weighting in _WEIGHTINGS},
+                "Paper": published,
+            }
             for method, published in _SECOND_PAPER.items()
         ]
-        rows += [{name: f"`{method}`", "M0": found[method][1], "Paper": published} for method, published in (("majority", "19.1"), ("name-count", "34.6"))]
-        yield f"second-paper-{file}", [{key: cell for key, cell in row.items() if name == "Notes" or key != "Paper"} for row in rows]
+        rows += [
+            {name: f"`{method}`", "M0": found[method][1], "Paper": published}
+            for method, published in (("majority", "19.1"), ("name-count", "34.6"))
+        ]
+        yield (
+            f"second-paper-{file}",
+            [{key: cell for key, cell in row.items() if name == "Notes" or key != "Paper"} for row in rows],
+        )

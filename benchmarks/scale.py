@@ -23,19 +23,36 @@ def _grown(documents: list[dict[str, Any]], count: int) -> Iterator[dict[str, An
 
 def run(data: Path) -> Tables:
     abstracts, notes = read(data / "ohsumed/train.jsonl"), read(data / "mtsamples/notes.jsonl")
-    sizes = {f"{times * len(abstracts):,} abstracts": (abstracts, times * len(abstracts)) for times in (1, 10, 100)}
+    sizes = {
+        f"{times * len(abstracts):,} abstracts": (abstracts, times * len(abstracts)) for times in (1, 10, 100)
+    }
     columns = {}
     for title, (documents, count) in (sizes | {"50,000 notes": (notes, 50_000)}).items():
         with scratch_workspace() as workspace:
             workspace.load_ontology()
             home = workspace.home
-            file, model, out = write(home / "input.jsonl", _grown(documents, count)), home / "model", home / "out.jsonl"
+            file, model, out = (
+                write(home / "input.jsonl", _grown(documents, count)),
+                home / "model",
+                home / "out.jsonl",
+            )
             columns[title] = {
                 "`extract`": medgraph(home, "extract", file, "-o", out),
                 "`ingest --no-graphs`": medgraph(home, "ingest", file, "--dataset", "all", "--no-graphs"),
                 "`db open DOC`": medgraph(home, "db", "open", "d0"),
-                **{f"`train --method {method}`": medgraph(home, "train", "--dataset", "all", "--method", method, "-o", model) for method in ("kernel", "prototype", "graph")},
+                **{
+                    f"`train --method {method}`": medgraph(
+                        home, "train", "--dataset", "all", "--method", method, "-o", model
+                    )
+                    for method in ("kernel", "prototype", "graph")
+                },
                 "`predict`": medgraph(home, "predict", model, file, "-o", out),
                 "Database on disk": f"{sum(path.stat().st_size for path in home.glob('neo4j/data-*/databases/**/*')) / 1e9:.1f} GB",
             }
-        yield "scale", [{"Command": job, **{name: str(own[job]) for name, own in columns.items()}} for job in columns[title]]
+        yield (
+            "scale",
+            [
+                {"Command": job, **{name: str(own[job]) for name, own in columns.items()}}
+                for job in columns[title]
+            ],
+        )

@@ -21,7 +21,10 @@ _QUERIES = Path(__file__).with_name("plain_merge")
 def _merge(workspace: Workspace, tables: dict[str, Iterable[Any]]) -> None:
     reach = workspace.db.start()
     with neo4j.GraphDatabase.driver(reach.uri, auth=(reach.username, reach.password)) as driver:
-        for text in [*(each.text for each in queries_in("schema")), (_QUERIES / "constraint.cypher").read_text()]:
+        for text in [
+            *(each.text for each in queries_in("schema")),
+            (_QUERIES / "constraint.cypher").read_text(),
+        ]:
             driver.execute_query(text, database_="neo4j")
         for name, rows in tables.items():
             query = (_QUERIES / f"{name}.cypher").read_text()
@@ -36,16 +39,31 @@ def _plain_mesh(workspace: Workspace) -> None:
 
 def _plain_ingest(workspace: Workspace, documents: list[dict[str, Any]]) -> None:
     task = make_task(documents)
-    space, ids = graph_space(task.corpus, task.labels, SIMILARITY, REDUCTION), [each["id"] for each in documents]
-    concepts, mentions = task.corpus.vocabulary.ids(space.concepts.keys), task.corpus.mentions(count_all=True).tocoo()
+    space, ids = (
+        graph_space(task.corpus, task.labels, SIMILARITY, REDUCTION),
+        [each["id"] for each in documents],
+    )
+    concepts, mentions = (
+        task.corpus.vocabulary.ids(space.concepts.keys),
+        task.corpus.mentions(count_all=True).tocoo(),
+    )
     nodes, links = (matrix.tocoo() for matrix in space.graphs(task.corpus.mentions()))
-    mentioned = zip(mentions.row, task.corpus.vocabulary.ids(mentions.col), mentions.data.tolist(), strict=True)
-    ends = zip(links.row, space.children[links.col], space.parents[links.col], links.data.tolist(), strict=True)
+    mentioned = zip(
+        mentions.row, task.corpus.vocabulary.ids(mentions.col), mentions.data.tolist(), strict=True
+    )
+    ends = zip(
+        links.row, space.children[links.col], space.parents[links.col], links.data.tolist(), strict=True
+    )
     tables = {
         "documents": ((each["id"], each["text"], each["label"]) for each in documents),
         "mentions": ((ids[row], concept, int(count), 0) for row, concept, count in mentioned),
-        "nodes": ((ids[row], concepts[at], weight) for row, at, weight in zip(nodes.row, nodes.col, nodes.data.tolist(), strict=True)),
-        "links": ((ids[row], concepts[child], concepts[parent], weight) for row, child, parent, weight in ends),
+        "nodes": (
+            (ids[row], concepts[at], weight)
+            for row, at, weight in zip(nodes.row, nodes.col, nodes.data.tolist(), strict=True)
+        ),
+        "links": (
+            (ids[row], concepts[child], concepts[parent], weight) for row, child, parent, weight in ends
+        ),
     }
     _merge(workspace, tables)
 
@@ -59,7 +77,15 @@ def run(data: Path) -> Tables:
         file = write(own.home / "ohsumed.jsonl", documents)
         ours = [seconds(own.load_ontology), seconds(lambda: own.ingest(file))]
     jobs = ("Load MeSH into an empty home", "Ingest Ohsumed with its graphs")
-    yield "store", [
-        {"Job": job, "Plain `MERGE`, s": f"{slow:.1f}", "medgraph, s": f"{fast:.1f}", "Ratio": f"{slow / fast:.1f}"}
-        for job, slow, fast in zip(jobs, theirs, ours, strict=True)
-    ]  # fmt: skip
+    yield (
+        "store",
+        [
+            {
+                "Job": job,
+                "Plain `MERGE`, s": f"{slow:.1f}",
+                "medgraph, s": f"{fast:.1f}",
+                "Ratio": f"{slow / fast:.1f}",
+            }
+            for job, slow, fast in zip(jobs, theirs, ours, strict=True)
+        ],
+    )

@@ -2,7 +2,8 @@
 // $label: the class
 // $dataset = "": only this dataset
 // $limit = 25: how many concepts
-MATCH (prototype:Prototype {label: $label})-[link:HAS_CONCEPT]->(concept:Concept)
+MATCH (prototype:Prototype {label: $label}) USING INDEX prototype:Prototype(label)
 WHERE $dataset IN ['', prototype.dataset]
+MATCH (prototype)-[link:HAS_CONCEPT]->(concept:Concept)
 RETURN concept.id AS id, concept.name AS name, round(link.weight, 4) AS weight, prototype.origin AS origin
 ORDER BY weight DESC, id LIMIT $limit

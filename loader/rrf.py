@@ -10,7 +10,7 @@ import polars as pl
 
 from medgraph.errors import InputError
 from medgraph.loader.streams import LONGEST_LINE, open_bytes
-from medgraph.ontology.records import LINK_SCHEMA, TEXTS, Ontology, Source
+from medgraph.ontology.records import LINK_SCHEMA, TIDY_LISTS, Ontology, Source
 from medgraph.progress import log
 
 _COLUMNS = {
@@ -27,8 +27,8 @@ _SOURCES = {
 }
 # Sources whose parent links mean is-a. Those of the others also mean part-of, chapter-of and the like.
 STRICT_HIERARCHIES = ("SNOMEDCT_US", "MSH", "NCI", "HPO", "MONDO")
-_BLOCK = 32 << 20
-_PART = re.compile(r"(M[RG](?:CONSO|REL|STY))\.RRF(\.[A-Z]{2})?(\.GZ)?")
+_BLOCK = 16 << 20
+_PART = re.compile(r"(M[RG](?:CONSO|REL|STY))\.RRF(\.(?!GZ)[A-Z]{2})?(\.GZ)?")
 
 
 @dataclass(frozen=True)
@@ -80,15 +80,23 @@ def read_rrf(folder: Path, filters: RrfFilters) -> Ontology:
         "SUPPRESS",
         *(["LAT"] if family == "MR" else []),
     )
-    concepts = _concepts(blocks("CONSO", *wanted), filters)
+    links = _links(blocks("REL", "CUI1", "REL", "CUI2", "SAB", "SUPPRESS"), filters.hierarchy_sources)
     types = pl.concat(
         [pl.DataFrame(schema={"CUI": pl.String, "TUI": pl.String}), *blocks("STY", "CUI", "TUI")]
     )
-    typed = concepts.select("id").join(
-        types.group_by(id="CUI").agg(types="TUI"), on="id", how="left", maintain_order="left"
-    )
-    links = _links(blocks("REL", "CUI1", "REL", "CUI2", "SAB", "SUPPRESS"), filters.hierarchy_sources)
-    return Ontology.from_tables(_SOURCES[family], concepts.with_columns(typed["types"].cast(TEXTS)), links)
+    concepts = _concepts(_whole_concepts(blocks("CONSO", *wanted)), types, filters)
+    return Ontology.from_tables(_SOURCES[family], concepts, links, tidy=True)
+
+
+def _whole_concepts(blocks: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Blocks that end with a concept's last atom, if the file is in the order of its release."""
+    held: list[pl.DataFrame] = []
+    for block in blocks:
+        atoms = pl.concat([*held, block])
+        is_last = pl.col("CUI") == pl.col("CUI").last()
+        held = [atoms.filter(is_last)]
+        yield atoms.filter(~is_last)
+    yield from held
 
 
 def _chosen(given: Sequence[str]) -> list[str] | None:
@@ -103,7 +111,7 @@ def _check_present(chosen: list[str] | None, present: set[str], what: str) -> No
         )
 
 
-def _concepts(blocks: Iterator[pl.DataFrame], filters: RrfFilters) -> pl.DataFrame:
+def _concepts(blocks: Iterator[pl.DataFrame], types: pl.DataFrame, filters: RrfFilters) -> pl.DataFrame:
     chosen = {"LAT": _chosen(filters.languages or ["ENG"]), "SAB": _chosen(filters.term_sources)}
     present: dict[str, set[str]] = {"LAT": set(), "SAB": set()}
     rank = sum(
@@ -114,7 +122,7 @@ def _concepts(blocks: Iterator[pl.DataFrame], filters: RrfFilters) -> pl.DataFra
     for atoms in blocks:
         if "LAT" not in atoms.columns:
             atoms = atoms.with_columns(LAT=pl.lit("ENG"))
-        for column, names in chosen.items():
+        for column in present:
             present[column].update(atoms[column].unique().drop_nulls())
         # SRC's atoms name vocabularies, not medical concepts.
         keep = (pl.col("SUPPRESS") == "N") & (pl.col("SAB") != "SRC") & pl.col("STR").is_not_null()
@@ -125,6 +133,15 @@ def _concepts(blocks: Iterator[pl.DataFrame], filters: RrfFilters) -> pl.DataFra
             pl.when(pl.col("CODE").str.contains(":", literal=True))
             .then("CODE")
             .otherwise(pl.col("SAB") + ":" + pl.col("CODE"))
+        )
+        own_types = (
+            types.filter(
+                pl.col("CUI").is_between(
+                    pl.lit(atoms["CUI"].min(), pl.String), pl.lit(atoms["CUI"].max(), pl.String)
+                )
+            )
+            .group_by(id="CUI")
+            .agg(types="TUI")
         )
         pieces.append(
             atoms.with_columns(
@@ -140,6 +157,8 @@ def _concepts(blocks: Iterator[pl.DataFrame], filters: RrfFilters) -> pl.DataFra
                 terms=pl.col("STR").unique(),
                 codes=pl.col("code").drop_nulls().unique(),
             )
+            .join(own_types, on="id", how="left", maintain_order="left")
+            .with_columns(*TIDY_LISTS)
         )
     if not pieces:
         raise InputError("The release's file of concept names is empty.")
@@ -149,9 +168,9 @@ def _concepts(blocks: Iterator[pl.DataFrame], filters: RrfFilters) -> pl.DataFra
 
 
 def _links(blocks: Iterator[pl.DataFrame], sources: Sequence[str]) -> pl.DataFrame:
-    pieces = [pl.DataFrame(schema={**LINK_SCHEMA, "SAB": pl.Categorical})]
+    pieces = [pl.DataFrame(schema={**LINK_SCHEMA, "SAB": pl.Categorical, "upward": pl.Boolean})]
     for rows in blocks:
-        # REL describes CUI2 as seen from CUI1. A subset may keep only one of two mirror rows.
+        # REL describes CUI2 as seen from CUI1.
         upward = pl.col("REL") == "PAR"
         pieces.append(
             rows.filter(pl.col("REL").is_in(["PAR", "CHD"]), pl.col("SUPPRESS").fill_null("N") == "N")
@@ -159,6 +178,7 @@ def _links(blocks: Iterator[pl.DataFrame], sources: Sequence[str]) -> pl.DataFra
                 child=pl.when(upward).then("CUI1").otherwise("CUI2"),
                 parent=pl.when(upward).then("CUI2").otherwise("CUI1"),
                 SAB=pl.col("SAB").cast(pl.Categorical),
+                upward=upward,
             )
             .drop_nulls()
             .unique()
@@ -167,7 +187,10 @@ def _links(blocks: Iterator[pl.DataFrame], sources: Sequence[str]) -> pl.DataFra
     present = set(links["SAB"].unique())
     chosen = _chosen(sources) if sources else [name for name in STRICT_HIERARCHIES if name in present]
     _check_present(chosen, present, "hierarchy from the source")
-    return (links.filter(pl.col("SAB").is_in(chosen)) if chosen else links).drop("SAB")
+    # CHD rows mirror the PAR rows, and are needed only where a subset has dropped a source's PAR rows.
+    mirrored = pl.col("SAB").is_in(links["SAB"].filter(links["upward"]).unique().to_list())
+    wanted = pl.col("SAB").is_in(chosen or list(present)) & (pl.col("upward") | ~mirrored)
+    return pl.concat([piece.filter(wanted).select(LINK_SCHEMA.names()) for piece in pieces])
 
 
 def _blocks(parts: list[Path], names: list[str], wanted: Sequence[str]) -> Iterator[pl.DataFrame]:

@@ -51,7 +51,9 @@ def column_key(name: str) -> str:
 
 @lru_cache(maxsize=256)
 def _find_column(written: tuple[str, ...], wanted: tuple[str, ...]) -> str | None:
-    return next((name for key in map(column_key, wanted) for name in written if column_key(name) == key), None)
+    return next(
+        (name for key in map(column_key, wanted) for name in written if column_key(name) == key), None
+    )
 
 
 def cell_text(value: Any) -> str:
@@ -150,7 +152,10 @@ class TableReader:
                 for name in book.sheet_names
                 if self.sheet is None or name.casefold() == self.sheet.casefold()
             ]
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in names
+            }
         except CalamineError as error:
             raise InputError(
                 f"{path} is not a readable spreadsheet ({error}). Save it again as .xlsx."

@@ -45,7 +45,9 @@ async def _install(prefix: Path, spec: str, only: str) -> None:
         (record,) = [record for record in records if record.name.normalized == spec.split()[0].lower()]
         with tempfile.TemporaryDirectory(dir=prefix.parent) as scratch:
             unpacked = Path(scratch, "package")
-            await rattler.package_streaming.download_and_extract(rattler.Client(), record.url, unpacked, record.sha256)
+            await rattler.package_streaming.download_and_extract(
+                rattler.Client(), record.url, unpacked, record.sha256
+            )
             _copy_privately(unpacked / only, private_folder(prefix))
     else:
         await rattler.install(records, prefix, show_progress=False)

@@ -1,4 +1,3 @@
-// Which of medgraph's labels are in use.
-// $labels: those labels
-CALL db.labels() YIELD label WHERE label IN $labels
-RETURN collect(label) AS labels
+// The labels of any one node that has a label of medgraph's.
+MATCH (n:BlockedTerm|Concept|Dataset|Document|GraphNode|Label|Prototype|Reference|Synonym|Withdrawn)
+RETURN labels(n) AS labels LIMIT 1

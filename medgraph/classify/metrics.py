@@ -72,7 +72,8 @@ def figures(
             }
             for at, label in enumerate(classes)
         ],
-        # Rows are true classes, and columns chosen ones. With several labels: how often a missed label meets a wrong one.
+        # Rows are true classes, and columns chosen ones.
+        # With several labels: how often a missed label meets a wrong one.
         "confusion": (np.diag(counts[0]) + (truth & ~chosen).T.astype(float) @ (chosen & ~truth))
         .astype(int)
         .tolist(),

@@ -66,7 +66,7 @@ def _words_and_neighbours(text: str) -> list[str]:
 
 
 def word_kernel(name: str, task: Task, test: Corpus, seed: int) -> np.ndarray:
-    """`linear`, `cosine` and `rbf` on tf-idf; `sorensen` and `tanimoto` on word sets; `spgk` on words and neighbours."""
+    """`linear`, `cosine` and `rbf` on tf-idf; `sorensen` and `tanimoto` on word sets; `spgk` on word graphs."""
 
     def prepare(task: Task, test: Corpus) -> Callable[[float], np.ndarray]:
         if name in ("linear", "cosine", "rbf"):

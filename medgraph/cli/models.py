@@ -151,7 +151,8 @@ def _print_explanation(document: str, why: "Explanation", limit: int) -> None:
         return click.echo(f"{plain(document)}: no label, as the text has no feature that the model knows.\n")
     click.echo(
         plain(
-            f"{document}: {why.label} ({why.probability:.0%}); runner-up {why.runner_up} ({why.runner_up_probability:.0%})"
+            f"{document}: {why.label} ({why.probability:.0%}); "
+            f"runner-up {why.runner_up} ({why.runner_up_probability:.0%})"
         )
     )
     shares = [

@@ -99,10 +99,9 @@ class _Scopes:
         gap_before, gap_after = tokens.gap[cues.first], tokens.gap[cues.stop]
         asked = (gap_before & (COLON | QUESTION) > 0) & (gap_before & START == 0)
         # "Asthma: no Gout: yes" has its next field on the same line.
-        next_field = (tokens.shape.take(cues.stop, mode="clip") & LOWER == 0) & (
-            _between(self.colons, cues.stop + 1, cues.stop + 4)
-            > _between(self.breaks, cues.stop, cues.stop + 4)
-        )
+        colon = np.append(self.colons, len(tokens) + 4)[np.searchsorted(self.colons, cues.stop, "right")]
+        next_field = (tokens.shape.take(cues.stop, mode="clip") & LOWER == 0) & (colon <= cues.stop + 3)
+        next_field &= _between(self.breaks, cues.stop, colon) == 0
         final = (gap_after & (BREAK ^ COLON) > 0) | next_field
         answers = self.are("negated_answer", "negated_verdict") & asked & final
         verdicts = (

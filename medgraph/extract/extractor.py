@@ -116,16 +116,16 @@ class Extractor:
     def _match(self, tokens: Tokens) -> Matches:
         vocabulary, allowed = self.vocabulary, self._allowed
         if self._quickumls:
-            curated = match_terms(tokens, [vocabulary.curated_terms, *self._short_forms], vocabulary.loaded_hierarchy)
+            curated = match_terms(
+                tokens, [vocabulary.curated_terms, *self._short_forms], vocabulary.loaded_hierarchy
+            )
             return self._quickumls.match(tokens, curated, allowed).only(allowed)
         matches = match_terms(tokens, self._tables, vocabulary.loaded_hierarchy, allowed, vocabulary.silenced)
         return with_short_forms(tokens, matches).only(allowed)
 
     def _correct(self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray) -> dict[int, str]:
         doubtful = doubtful & (positions_in(self._own_words, hashes) < 0)
-        return self.vocabulary.index.speller.correct(
-            words, hashes, doubtful, self.vocabulary.language.confusable
-        )
+        return self.vocabulary.index.speller.correct(words, hashes, doubtful, self.vocabulary.language)
 
     def _choose_sections(self) -> np.ndarray:
         names = self._sections.names

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
@@ -74,13 +74,11 @@ class Index:
             )
             tokens = compiler.add(rows["terms"].to_list(), rows["index"].to_numpy(), standing)
             known.append(tokens.words.spelled)
-            usage.update(_spelled_words(tokens, ~minor, language))
+            usage.update(_word_usage(tokens, ~minor, language))
         listed = parse_short_forms((DATA / "short_forms.txt").read_text("utf-8"), "short_forms.txt")
-        tokens = compiler.add(
-            *resolve_short_forms(listed, partial(compiler.table().look_up, lexicon=lexicon))
-        )
+        tokens = compiler.add(*resolve_short_forms(listed, compiler.look_up))
         known.append(tokens.words.spelled)
-        usage.update(_spelled_words(tokens, np.ones(len(tokens.origins), bool), language))
+        usage.update(_word_usage(tokens, np.ones(len(tokens.origins), bool), language))
         idioms = phrases(language.rules["not_mentions"])
         compiler.add(idioms, np.full(len(idioms), terms.BLOCKED), np.full(len(idioms), terms.CURATED_BLOCK))
         type_sets = concepts["types"].list.join("\x1f")
@@ -91,6 +89,7 @@ class Index:
             "language": language.rules,
             "type_sets": [kind.split("\x1f") if kind else [] for kind in kinds],
         }
+        table = compiler.table()  # first, as it needs the most scratch memory
         return cls(
             meta,
             Strings.build(concepts["id"]),
@@ -99,7 +98,7 @@ class Index:
             HashTable.build(_hashes(concepts["id"]), np.arange(len(concepts))),
             SourceCodes.build(concepts),
             Hierarchy.build(len(concepts), *ontology.numbered_links),
-            compiler.table(),
+            table,
             Speller.build(distinct(np.concatenate(known)), usage),
             english_dictionary(),
         )
@@ -147,13 +146,13 @@ def resolve_short_forms(
     return texts, np.array(concepts, np.int32), np.array(standing, np.uint8)
 
 
-def _spelled_words(tokens: Tokens, wanted: np.ndarray, language: Language) -> Counter[str]:
+def _word_usage(tokens: Tokens, wanted: np.ndarray, language: Language) -> Counter[str]:
     chosen = np.flatnonzero(wanted[tokens.document])
     _, examples, counts = np.unique(tokens.kind[chosen], return_index=True, return_counts=True)
-    words = language.spell(list(map(fold, tokens.quote(chosen[examples], chosen[examples] + 1))))
+    folded = list(map(fold, tokens.quote(chosen[examples], chosen[examples] + 1)))
     usage = Counter[str]()
-    for word, count in zip(words, counts.tolist(), strict=True):
-        usage[word] += count
+    for word, spelled, count in zip(folded, language.spell(folded), counts.tolist(), strict=True):
+        usage.update(dict.fromkeys((word, spelled), count))
     return usage
 
 

@@ -42,13 +42,18 @@ class Lesson:
 
 
 def learn_terms(vocabulary: Vocabulary, documents: Sequence[Annotated]) -> Lesson:
-    given = sorted({concept for _, mentions in documents for *_, concepts in mentions for concept in concepts})
+    given = sorted(
+        {concept for _, mentions in documents for *_, concepts in mentions for concept in concepts}
+    )
     known = {}
     for concept, number in zip(given, vocabulary.numbers(given).tolist(), strict=True):
         if len(found := [number] if number >= 0 else vocabulary.index.codes.concepts_with(concept)) == 1:
             known[concept] = vocabulary.ids(found)[0]
     gold = [
-        [(start, end, [known[each] for each in concepts if each in known]) for start, end, concepts in mentions]
+        [
+            (start, end, [known[each] for each in concepts if each in known])
+            for start, end, concepts in mentions
+        ]
         for _, mentions in documents
     ]
     texts = [text for text, _ in documents]
@@ -70,7 +75,9 @@ def learn_terms(vocabulary: Vocabulary, documents: Sequence[Annotated]) -> Lesso
     return lesson
 
 
-def _passed_over_branches(vocabulary: Vocabulary, gold: _Gold, found: list[list[Mention]], kinds: set[str]) -> list[str]:
+def _passed_over_branches(
+    vocabulary: Vocabulary, gold: _Gold, found: list[list[Mention]], kinds: set[str]
+) -> list[str]:
     """The highest concepts, such as Enzymes, under which many were found and hardly any annotated."""
     linked = {concept for mentions in gold for *_, own in mentions for concept in own}
     seen = sorted(linked | {mention["concept"] for mentions in found for mention in mentions})
@@ -95,9 +102,7 @@ def _wording(text: str) -> str:
     )
 
 
-def _synonyms(
-    texts: list[str], gold: _Gold, found: list[list[Mention]]
-) -> list[tuple[str, str]]:
+def _synonyms(texts: list[str], gold: _Gold, found: list[list[Mention]]) -> list[tuple[str, str]]:
     """Each wording's most common concept, where extraction does not already find that."""
     links: dict[str, Counter[str]] = defaultdict(Counter)
     missed = set()

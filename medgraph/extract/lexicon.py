@@ -103,9 +103,11 @@ class Lexicon:
         spelled = self.language.spell(folded)
         spelled_hashes = _rehash(spelled, folded, folded_hashes)
         if self._correct:
-            for position, word in self._correct(spelled, spelled_hashes, shape & ENGLISH == 0).items():
+            corrections = self._correct(spelled, spelled_hashes, shape & ENGLISH == 0)
+            meant = self.language.spell(list(corrections.values()))
+            spelled_hashes[list(corrections)] = hash_strings(meant)
+            for position, word in zip(corrections, meant, strict=True):
                 spelled[position] = word
-                spelled_hashes[position] = hash_strings([word])[0]
         general = _rehash(self.language.generalise(spelled), spelled, spelled_hashes)
         cased = _rehash(stems, folded, folded_hashes)
         return Words(cased, folded_hashes, spelled_hashes, general, shape.astype(np.uint8))

@@ -38,7 +38,9 @@ def package() -> Any:
             'QuickUMLS needs the `quickumls` extra. In a clone of medgraph: pip install ".[quickumls]"'
         ) from None
     if not importlib.util.find_spec(_SPACY_MODEL):
-        sys.path.append(str(conda_prefix("spacy-model", f"spacy-model-{_SPACY_MODEL} 3.8.*", "site-packages")))
+        sys.path.append(
+            str(conda_prefix("spacy-model", f"spacy-model-{_SPACY_MODEL} 3.8.*", "site-packages"))
+        )
     try:
         nltk.data.find("corpora/stopwords")
     except LookupError:
@@ -105,7 +107,9 @@ class QuickUmls:
             for rivals in self._matcher.match(tokens.text[origin:end].rstrip("\0")):
                 if concepts := self._concepts(rivals, allowed):
                     found.append((origin + rivals[0]["start"], origin + rivals[0]["end"], concepts))
-        starts, ends, best = np.array([(start, end, own[0]) for start, end, own in found], np.intp).reshape(-1, 3).T
+        starts, ends, best = (
+            np.array([(start, end, own[0]) for start, end, own in found], np.intp).reshape(-1, 3).T
+        )
         spans = Spans(np.searchsorted(tokens.end, starts, "right"), np.searchsorted(tokens.start, ends), best)
         others = [(row, other) for row, (_, _, own) in enumerate(found) for other in own[1:]]
         owners, rivals = np.array(others, np.intp).reshape(-1, 2).T

@@ -8,6 +8,7 @@ import numpy as np
 
 from medgraph.arrayfile import Arrays, nest, unnest
 from medgraph.arrays import HashTable, Strings, hash_strings, run_starts
+from medgraph.extract.language import Language
 from medgraph.extract.lexicon import ENGLISH, FREQUENT
 
 _SHORTEST, _LONGEST = 7, 24
@@ -33,13 +34,14 @@ def _correctable(word: str) -> bool:
 
 
 def _slips(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Hashes of each word, whole and without each letter. Words one slip apart share one of them."""
+    """Hashes of each word, whole and without each letter but its last. Words one slip apart share one of them."""
     letters = np.array(words, f"S{_LONGEST + 1}").view(np.uint8).reshape(len(words), _LONGEST + 1)
     in_place = letters * _WEIGHTS
     shifted = letters * np.roll(_WEIGHTS, 1)
     before = in_place.cumsum(axis=1) - in_place
     after = shifted[:, ::-1].cumsum(axis=1)[:, ::-1] - shifted
-    rows, columns = np.nonzero(np.arange(_LONGEST + 1) <= np.count_nonzero(letters, axis=1)[:, None])
+    ahead = np.count_nonzero(letters, axis=1)[:, None] - np.arange(_LONGEST + 1)
+    rows, columns = np.nonzero((ahead == 0) | (ahead > 1))
     return rows, (before + after)[rows, columns]
 
 
@@ -64,7 +66,7 @@ class Speller:
         return cls(everything, Strings.build(targets), HashTable.build(slips[firsts], owners))
 
     def correct(
-        self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray, confusable: list[str]
+        self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray, language: Language
     ) -> dict[int, str]:
         unknown = np.flatnonzero(doubtful & (self.known.get(hashes) < 0)).tolist()
         unknown = [position for position in unknown if _correctable(words[position])]
@@ -72,14 +74,19 @@ class Speller:
             return {}
         rows, slips = _slips([words[position] for position in unknown])
         targets = self.slips.get(slips)
-        near: dict[int, set[int]] = {}
-        for row, target in zip(rows[targets >= 0].tolist(), targets[targets >= 0].tolist(), strict=True):
-            near.setdefault(unknown[row], set()).add(target)
-        clear = {at: min(found) for at, found in near.items() if len(found) == 1}
-        clear = {at: target for at, target in clear.items() if target < len(self.targets)}
-        meant = self.targets.take(np.fromiter(clear.values(), np.intp, len(clear)))
+        clear = (targets >= 0) & ~np.isin(rows, rows[targets == len(self.targets)])
+        near = self.targets.take(targets[clear])
+        options: dict[int, dict[str, str]] = {}
+        for row, word, meaning in zip(
+            rows[clear].tolist(), near, language.generalise(language.spell(near)), strict=True
+        ):
+            options.setdefault(unknown[row], {})[word] = meaning
         return {
-            at: word for at, word in zip(clear, meant, strict=True) if _is_slip(words[at], word, confusable)
+            at: word
+            for at, meanings in options.items()
+            if len(set(meanings.values())) == 1  # "diabetes" and "diabetics" are no rivals
+            for word in sorted(meanings, reverse=True)
+            if _is_slip(words[at], word, language.confusable)
         }
 
     def arrays(self) -> Arrays:
@@ -97,9 +104,7 @@ class Speller:
 
 def _is_slip(written: str, meant: str, confusable: list[str]) -> bool:
     """Whether the difference is a typing slip, and not another word: beginnings and endings carry meaning."""
-    if written[0] != meant[0]:
-        return False
-    if written[-1] != meant[-1] and sorted(written[-2:]) != sorted(meant[-2:]):
+    if written[0] != meant[0] or written[-1] != meant[-1]:
         return False
     if written[-3:] != meant[-3:] and {written[-3:], meant[-3:]} <= _CHEMICAL_ENDINGS:
         return False

@@ -129,11 +129,25 @@ class TermCompiler:
             for column, part in zip(self._columns, parts, strict=True):
                 column.append(part)
 
+    def look_up(self, texts: Sequence[str]) -> list[list[int]]:
+        """As `TermTable.look_up`, among the terms so far, without the cost of a table of them all."""
+        tokens = tokenise(texts, self._lexicon)
+        wanted = Sieve.for_phrases(len(texts))
+        wanted.add(span_keys(tokens, tokens.words.general, tokens.bounds[:-1], tokens.bounds[1:]))
+        rows = [wanted.admits(keys) for keys in self._columns[0]]
+        some = ([part[own] for part, own in zip(column, rows, strict=True)] for column in self._columns)
+        return self._table(*map(np.concatenate, some)).look_up(texts, self._lexicon)
+
     def table(self) -> TermTable:
+        """Uses the compiler up."""
         for column in self._columns:
             column[:] = [np.concatenate(column)]
-        keys, concept, exact, traits = (column[0] for column in self._columns)
-        order = np.argsort(keys)
+        return self._table(*(column.pop() for column in self._columns))
+
+    def _table(
+        self, keys: np.ndarray, concept: np.ndarray, exact: np.ndarray, traits: np.ndarray
+    ) -> TermTable:
+        order = np.argsort(keys).astype(np.int32)
         alone = run_starts(keys[order])
         alone[:-1] &= alone[1:]
         shared = order[~alone]

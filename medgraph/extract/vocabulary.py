@@ -79,7 +79,11 @@ class Vocabulary:
         """Changes whenever a text could give other mentions."""
         overlay = self.overlay
         return fingerprint(
-            self.index.meta["fingerprint"], overlay.concepts, overlay.synonyms, overlay.blocked, overlay.blocked_branches
+            self.index.meta["fingerprint"],
+            overlay.concepts,
+            overlay.synonyms,
+            overlay.blocked,
+            overlay.blocked_branches,
         )
 
     def ids(self, concepts: np.ndarray | Sequence[int]) -> list[str]:

@@ -16,6 +16,12 @@ CONCEPT_SCHEMA = pl.Schema(
     {"id": pl.String, "name": pl.String, "terms": TEXTS, "types": TEXTS, "codes": TEXTS}
 )
 _PIECE = 200_000
+TIDY_LISTS = (
+    pl.concat_list("name", pl.col("terms").fill_null([]).list.sort())
+    .list.unique(maintain_order=True)
+    .alias("terms"),
+    pl.col("types", "codes").fill_null([]).list.unique().list.sort(),
+)
 LINK_SCHEMA = pl.Schema({"child": pl.String, "parent": pl.String})
 
 
@@ -46,30 +52,28 @@ class Ontology:
     links: pl.DataFrame = field(repr=False)
 
     @classmethod
-    def from_tables(cls, source: Source, concepts: pl.DataFrame, links: pl.DataFrame) -> Self:
+    def from_tables(
+        cls, source: Source, concepts: pl.DataFrame, links: pl.DataFrame, tidy: bool = False
+    ) -> Self:
         """Put tables into the one order that makes every result independent of the order of rows.
 
         Rows with the same id are merged; the name of the lowest `rank`, if there is that column, wins.
+        A large table that is `tidy`, as by TIDY_LISTS, is spared a copy.
         """
         if concepts.is_empty():
             raise InputError(f"{source.name} holds no concepts. Check the file and the filters.")
-        repeated = concepts["id"].is_duplicated()
-        if repeated.any():
-            concepts = pl.concat(
-                [concepts.filter(~repeated), _merged(concepts.filter(repeated))], how="diagonal"
-            )
-        order = concepts["id"].arg_sort()
+        ids = concepts["id"]
+        in_order = (ids.head(-1) < ids.tail(-1)).all()
+        if not in_order:
+            repeated = ids.is_duplicated()
+            parts = [concepts.filter(~repeated), _merged(concepts.filter(repeated))]
+            concepts = pl.concat(parts, how="diagonal").sort("id")
         concepts = concepts.select(CONCEPT_SCHEMA.names())
-        tidy = [
-            concepts[order.slice(start, _PIECE)].with_columns(
-                pl.col("types", "codes").fill_null([]).list.unique().list.sort(),
-                terms=pl.concat_list("name", pl.col("terms").fill_null([]).list.sort()).list.unique(
-                    maintain_order=True
-                ),
-            )
-            for start in range(0, len(order), _PIECE)
-        ]
-        return cls(source, pl.concat(tidy), links.unique().sort("child", "parent"))
+        if not (tidy and in_order):
+            concepts = pl.concat([piece.with_columns(*TIDY_LISTS) for piece in concepts.iter_slices(_PIECE)])
+        links = links.sort("child", "parent")
+        fresh = (pl.col(end).ne_missing(pl.col(end).shift()) for end in ("child", "parent"))
+        return cls(source, concepts, links.filter(pl.any_horizontal(fresh)))
 
     @classmethod
     def empty(cls, source: Source) -> Self:

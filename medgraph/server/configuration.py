@@ -37,6 +37,8 @@ def configuration(data: Path, ports: dict[str, int]) -> str:
         "dbms.security.allow_csv_import_from_file_urls": "false",
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
+        # After a full disk, the write that failed garbles the log's end, and the database would never start.
+        "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
         "db.checkpoint.interval.time": "5m",
         "db.checkpoint.iops.limit": "-1",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",

@@ -1,11 +1,15 @@
 """The managed server's folder, which can be read without the server or its driver."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+from medgraph.errors import DatabaseError
 from medgraph.files import write_private
+
+_RESERVE = 64 << 20
 
 
 class ServerFolder:
@@ -28,6 +32,13 @@ class ServerFolder:
     @property
     def has_database(self) -> bool:
         return (self.data / "databases" / "neo4j").exists()
+
+    def check_space(self) -> None:
+        """Neo4j stops working when a write fails, so medgraph stops first."""
+        if shutil.disk_usage(self.path).free < _RESERVE:
+            raise DatabaseError(
+                f"The disk of {self.path} is nearly full. Free some space and run the command again."
+            )
 
     def change_marker(self) -> list[Any]:
         """Differs after every committed write, as each is in the transaction log before it is confirmed."""

@@ -28,7 +28,6 @@ _SERVER = "org.neo4j.server.CommunityEntryPoint"
 _ADMIN = "org.neo4j.cli.AdminTool"
 _JAVA_OPTIONS = [
     "-XX:+UseParallelGC",
-    "-XX:+ExitOnOutOfMemoryError",
     "-Dfile.encoding=UTF-8",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
 ]
@@ -75,6 +74,7 @@ class ManagedServer:
         with self._locked():
             for _ in range(_PORT_RACES):
                 if self._became_ready(self.process() or self._launch()):
+                    self._report_cut_logs()
                     return self.credentials()
                 if "already in use" not in self._output.read_text(errors="replace"):
                     break
@@ -124,6 +124,15 @@ class ManagedServer:
         if not marker.exists():
             shutil.copytree(neo4j / "web" / "browser", served, dirs_exist_ok=True)
             marker.touch()
+
+    def _report_cut_logs(self) -> None:
+        for saved in self.folder.data.glob("*/neo4j/corrupted-*.zip"):
+            kept = saved.replace(self._path / saved.name)
+            log.warning(
+                "Neo4j's log ended in a broken write, as after a full disk. It was cut off there and kept as "
+                "%s. Check your last edits.",
+                kept,
+            )
 
     def _became_ready(self, process: psutil.Process) -> bool:
         def started() -> bool:

@@ -1,7 +1,7 @@
 """Runs the query files on a server, and turns the driver's failures into messages."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,8 +18,9 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its retries end 
 
 
 class Database:
-    def __init__(self, credentials: Credentials) -> None:
+    def __init__(self, credentials: Credentials, before_growth: Callable[[], None] | None = None) -> None:
         self.credentials = credentials
+        self._before_growth = before_growth
         self.usable = True  # until the server is lost
         with self._explained():
             try:
@@ -57,6 +58,9 @@ class Database:
 
     def together(self, steps: Sequence[Step]) -> list[dict[str, Any]]:
         """Several queries in one transaction. Gives the last one's rows."""
+
+        if self._before_growth and any(query(name).creates for name, _ in steps):
+            self._before_growth()
 
         def work(transaction: neo4j.ManagedTransaction) -> list[dict[str, Any]]:
             rows = []

@@ -28,6 +28,10 @@ class Query:
         return self.text.partition("\n")[0].removeprefix("// ")
 
     @property
+    def creates(self) -> bool:
+        return "CREATE " in self.text or "MERGE " in self.text
+
+    @property
     def parameters(self) -> dict[str, str]:
         return {name: meaning for name, _, meaning in _PARAMETER.findall(self.text)}
 

@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from medgraph.store.connection import Database
 
 FORMAT = 1
-LABELS = [
-    "BlockedTerm", "Concept", "Dataset", "Document", "GraphNode", "Label", "Prototype", "Reference", "Synonym", "Withdrawn",
-]  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ def read_record(database: "Database") -> Record:
     """Makes an empty database medgraph's, and refuses one that is another program's."""
     stored = database.value("record/read")
     if stored is None:
-        if taken := database.value("record/foreign_labels", labels=LABELS):
+        if taken := database.value("record/foreign_labels"):
             raise DatabaseError(
                 f"The database already has {', '.join(taken)} nodes that medgraph did not make, and it will "
                 "not touch them. Point MEDGRAPH_NEO4J_URI or MEDGRAPH_NEO4J_DATABASE at another one."

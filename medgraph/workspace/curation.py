@@ -121,7 +121,8 @@ class Curator:
         self._add(edits, why)
         counts = {
             "synonyms": len(lesson.synonyms),
-            "blocked": len(lesson.blocked), "blocked_branches": len(lesson.branches),
+            "blocked": len(lesson.blocked),
+            "blocked_branches": len(lesson.branches),
             "unknown_ids": lesson.unknown_ids,
         }
         return {"documents": len(documents), **counts, "why": why}

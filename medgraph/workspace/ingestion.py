@@ -4,7 +4,7 @@ database is then written, by this command or, after an interruption, by the next
 import secrets
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,8 +40,8 @@ def spooled(session: Session, source: DocumentSource, options: ReadOptions | Non
     digest, uses = xxhash.xxh3_64(), Counter[str]()
     lock = spool.path.with_suffix(".lock")
     try:
+        _erase_abandoned(folder)
         with FileLock(lock):
-            _erase_abandoned(folder)
             spool.path.touch(0o600)
             with spool.path.open("wb") as stream:
                 for document in read_documents(source, options):
@@ -64,13 +64,10 @@ def spooled(session: Session, source: DocumentSource, options: ReadOptions | Non
 
 def _erase_abandoned(folder: Path) -> None:
     """A killed command leaves notes behind, and its lock free."""
-    for draft in folder.glob("*.draft"):
-        try:
-            with FileLock(draft.with_suffix(".lock"), timeout=0):
-                draft.unlink(missing_ok=True)
-                draft.with_suffix(".lock").unlink(missing_ok=True)
-        except Timeout:
-            continue
+    for lock in folder.glob("*.lock"):
+        with suppress(Timeout), FileLock(lock, timeout=0):
+            lock.with_suffix(".draft").unlink(missing_ok=True)
+            lock.unlink(missing_ok=True)
 
 
 def _kept_spool(session: Session, name: str) -> Path:

@@ -55,7 +55,11 @@ class Session:
         if self._database and not self._database.usable:
             self.disconnect()
         if self._database is None:
-            self._database = Database(self.own_server or self.server.start())
+            self._database = (
+                Database(self.own_server)
+                if self.own_server
+                else Database(self.server.start(), self.folder.check_space)
+            )
         return self._database
 
     def disconnect(self) -> None:

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+
+.PHONY: demo test lint benchmarks
+
+demo: $(VENV)/.installed
+	$(BIN)/medgraph demo
+
+test: $(VENV)/.with-dev
+	$(BIN)/pytest $(ARGS)
+
+# mypy sees medgraph.loader and medgraph.cypher only in an installed copy.
+lint: $(VENV)/.with-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	copy=$$(mktemp -d) && trap 'rm -rf "$$copy" build' EXIT && rm -rf build \
+	  && $(BIN)/pip install --quiet --no-deps --target "$$copy" . \
+	  && cd "$$copy" && $(BIN)/mypy --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" -p medgraph
+
+benchmarks: $(VENV)/.with-benchmarks
+	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.with-%: $(VENV)/.installed
+	$(BIN)/pip install --quiet --editable ".[$*]"
+	touch $@

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+
+from medgraph import PrototypeClassifier
+from medgraph.classify import linear_program
+from medgraph.classify.corpus import Corpus
+from medgraph.classify.labels import Labels
+from medgraph.classify.prototype_scorer import Recipe
+from medgraph.graphs.matrices import Matrix
+
+
+def test_the_published_form_worked_by_hand(vocabulary):
+    references = {"a": "angina, angina, angina, fever, aspirin, myocarditis, hospital", "b": "cough"}
+    texts = [
+        "angina, fever, fever, cough, cough, hospital",
+        "angina, aspirin, asthma",
+        "cough",
+        "cough, fever",
+    ]
+    estimator = PrototypeClassifier(vocabulary, references=references, form="published").fit(
+        texts, list("aabb")
+    )
+    scorer = estimator.model_.scorer
+    # Hospitals are not medical, no document has myocarditis, and no reference has asthma.
+    assert sorted(vocabulary.names(scorer.space.columns.keys)) == ["Angina", "Aspirin", "Cough", "Fever"]
+    corpus = Corpus.read(estimator.model_.extractor, texts[:1], words=False)
+    terms = scorer.space.terms(scorer.space.vectors(corpus.mentions()))[0]
+    # Class a: aspirin is only in R (1/2 * 1), cough only in D (1/2 * 2), angina has R > D (1 * 1), fever R <= D (1/2 * 1).
+    # Class b: fever is only in D (1/2 * 2), angina has p = 0, and cough has R <= D (1 * 1).
+    np.testing.assert_allclose(terms, [[0.5, 1, -1, -0.5], [0, 1, 0, -1]])
+    assert (scorer.coefficients > 0).all()
+    similarity = 1 - 1 / (1 + np.exp(-0.01 * (scorer.start + (terms * scorer.coefficients).sum(axis=1))))
+    np.testing.assert_allclose(estimator.predict_proba(texts[:1])[0], similarity / similarity.sum())
+    assert estimator.model_.facts["constraints_held"] == 1
+
+
+@pytest.mark.parametrize(
+    ("weighting", "expected"),
+    [("M0", [4, 1]), ("M1", [1, 1]), ("M2", [2, 1]), ("M3", [2.386, 1]), ("M4", [4.773, 2]), ("M5", [18, 8])],
+)
+def test_weightings(weighting, expected):
+    rarity = np.full(2, 2.0 if weighting in ("M4", "M5") else 1.0)
+    vector = Recipe(weighting, False, 0, [], False).vectors(Matrix([[4.0, 1.0]]), rarity)
+    np.testing.assert_allclose(vector.toarray()[0], expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("per_class", [False, True])
+def test_adding_constraints_in_rounds_reaches_the_whole_programs_optimum(per_class):
+    random = np.random.default_rng(0)
+    truth, terms = random.integers(5, size=60), random.normal(size=(60, 5, 4))
+    terms[np.arange(60), truth] -= 0.7
+    rows = []
+    for document, own in enumerate(truth):
+        for other in set(range(5)) - {own}:
+            row = np.zeros(20 + 5 + 60)
+            for column, sign in ((own, 1), (other, -1)):
+                row[4 * column * per_class + np.arange(4)] += sign * terms[document, column]
+                row[20 + column] = sign
+            row[25 + document] = -1
+            rows.append(row)
+    bounds = [(1e-6, None)] * 20 + [(None, None)] * 5 + [(0, None)] * 60
+    whole = linprog([0] * 25 + [1] * 60, rows, -np.ones(len(rows)), bounds=bounds)
+    assert linear_program.solve(terms, Labels.of(truth), per_class).slack == pytest.approx(
+        whole.fun, abs=1e-4
+    )

@@ -1,0 +1,145 @@
+import re
+
+import neo4j
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from medgraph.errors import InputError
+from medgraph.store.library import FOLDER, literal, queries_in, query
+
+
+def column(rows, name):
+    return [row[name] for row in rows]
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.rglob("*.cypher")), ids=lambda path: path.stem)
+def test_each_file_states_its_purpose_and_parameters(path):
+    each = query(path.relative_to(FOLDER).with_suffix("").as_posix())
+    assert each.text.startswith("// ") and not each.purpose.startswith("$")
+    assert set(re.findall(r"\$(\w+)", each.text)) == set(each.parameters)
+
+
+def test_hierarchy_queries_follow_no_retired_link(workspace):
+    assert [(row["id"], row["hops"]) for row in workspace.query("ancestors", concept="D15")] == [
+        ("D8", 1),
+        ("D10", 2),
+        ("D6", 2),
+        ("D0", 3),
+    ]
+    assert column(workspace.query("descendants", concept="infections"), "id") == ["D8", "D15"]
+    assert column(workspace.query("path", **{"from": "Asthma", "to": "Infections"}), "hops") == [3]
+    assert len(workspace.query("neighbourhood", concept="D8")) == 3
+    workspace.curator().retire("D8", "D10")
+    assert column(workspace.query("ancestors", concept="D15", limit="2"), "id") == ["D8", "D6"]
+    assert workspace.query("descendants", concept="D10") == []
+    assert column(workspace.query("path", **{"from": "D8", "to": "D10"})[0]["path"], "id") == [
+        "D8",
+        "D6",
+        "D0",
+        "D10",
+    ]
+    links = [
+        (row["child"]["id"], row["parent"]["id"]) for row in workspace.query("neighbourhood", concept="D8")
+    ]
+    assert links == [("D8", "D6"), ("D15", "D8")]
+
+
+def test_cycles_and_orphans(workspace, cypher):
+    assert workspace.query("cycles") == []
+    cypher(
+        "MATCH (a:Concept {id: 'D1'}), (b:Concept {id: 'D2'}), (c:Concept {id: 'M1'}) CREATE (a)-[:IS_A]->(b), (c)-[:IS_A]->(c)"
+    )
+    assert sorted(column(workspace.query("cycles"), "cycle")) == [
+        ["Aspirin", "Aspirin"],
+        ["Heart Diseases", "Myocardial Infarction", "Heart Diseases"],
+    ]
+    assert sorted(column(workspace.query("ancestors", concept="D2"), "id")) == ["D0", "D1"]
+    assert sorted(column(workspace.query("orphans"), "id")) == ["A1", "D11", "D12", "N1"]
+
+
+def test_document_queries(workspace, dataset):
+    graph = workspace.query("document_graph", document="h4")
+    assert sorted((row["concept"]["name"], row["concept"]["kind"], bool(row["link"])) for row in graph) == [
+        ("Angina", "mentioned", True), ("Atrial Fibrillation", "mentioned", True), ("Heart Diseases", "added", False),
+    ]  # fmt: skip
+    assert column(workspace.query("document_graph", document="h4", limit=1), "concept") == [
+        max(column(graph, "concept"), key=lambda node: node["weight"])
+    ]
+    shared = workspace.query("shared_concepts", document="h3", other="h4")
+    assert [(row["id"], row["mentioned_in_both"]) for row in shared] == [("D5", True), ("D1", False)]
+    under = {
+        row["document"]: (row["affirmed"], row["negated"])
+        for row in workspace.query("documents_under", concept="Heart Diseases")
+    }
+    assert (len(under), under["h5"], under["l3"]) == (7, (3, 0), (0, 1))
+    assert workspace.query("documents")[0]["labels"] in (["heart"], ["lung"])
+    assert workspace.query("datasets") == [{"name": "notes", "documents": 12, "labels": 2, "complete": True}]
+
+
+def test_dataset_queries(workspace, dataset):
+    pairs = [(row["child"], row["parent"]) for row in workspace.query("similarity")]
+    assert len(pairs) == 9 and ("D15", "D8") in pairs
+    telling = workspace.query("telling_concepts", limit=1)
+    assert [(row["label"], row["id"], row["documents"], row["other_documents"]) for row in telling] == [
+        ("heart", "D2", 3, 0),
+        ("lung", "D11", 3, 0),
+    ]
+
+
+def test_stored_prototypes_and_predictions(workspace, dataset, cypher):
+    model = workspace.train(dataset, "prototype", references={"heart": "Angina", "lung": "Asthma"})
+    assert {"Asthma", "Lung Diseases"} == set(
+        column(workspace.query("prototype", label="lung", limit=3), "name")
+    )
+    assert cypher(
+        "MATCH (:Label {name: 'heart'})<-[:FOR]-(:Reference)-[:HAS_CONCEPT]->(c) RETURN c.id AS id"
+    ) == [{"id": "D5"}]
+    workspace.store_predictions(model, dataset, "first")
+    assert workspace.query("misclassified") == []
+    workspace.curator().label("h2", "lung")
+    (row,) = workspace.query("misclassified")
+    assert (row["document"], row["labels"], row["predicted"], row["model"]) == (
+        "h2",
+        ["lung"],
+        ["heart"],
+        "first",
+    )
+
+
+def test_queries_start_from_an_index(workspace, dataset):
+    def operators(plan):
+        return [
+            plan["operatorType"],
+            *(name for child in plan.get("children", []) for name in operators(child)),
+        ]
+
+    reach = workspace.db.start()
+    with neo4j.GraphDatabase.driver(
+        reach.uri, auth=(reach.username, reach.password), notifications_min_severity="OFF"
+    ) as driver:
+        for each in queries_in():
+            if each.name not in ("cycles", "orphans", "datasets", "documents"):  # these look at everything
+                values = each.bind({name: "x" for name in each.parameters if name not in each.defaults})
+                used = " ".join(operators(driver.execute_query(f"EXPLAIN {each.text}", values).summary.plan))
+                assert "IndexSeek" in used and "AllNodesScan" not in used, each.name
+
+
+def test_wrong_parameters(workspace):
+    for name, given_, message in (
+        ("nope", {}, "no query"),
+        ("ancestors", {}, "needs the parameter concept"),
+        ("orphans", {"limit": "x"}, "number"),
+    ):
+        with pytest.raises(InputError, match=message):
+            workspace.query(name, **given_)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
+@given(
+    st.lists(st.sampled_from(["\\", "'", "u0027", "u005C", "$limit", "//", "&#"]) | st.text(max_size=3)).map(
+        "".join
+    )
+)
+def test_text_stays_text_in_a_literal(cypher, text):
+    assert cypher(f"RETURN {literal(text)} AS text") == [{"text": text}]
