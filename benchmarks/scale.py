@@ -47,8 +47,9 @@ def run(data: Path) -> Tables:
                     for method in ("kernel", "prototype", "graph")
                 },
                 "`predict`": medgraph(home, "predict", model, file, "-o", out),
-                "Database on disk": f"{sum(path.stat().st_size for path in home.glob('neo4j/data-*/databases/**/*')) / 1e9:.1f} GB",
             }
+            stored = sum(path.stat().st_size for path in home.glob("neo4j/data-*/databases/**/*"))
+            columns[title]["Database on disk"] = f"{stored / 1e9:.1f} GB"
         yield (
             "scale",
             [

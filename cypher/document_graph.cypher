@@ -1,7 +1,7 @@
 // A document's enriched concept graph, heaviest concepts first.
 // $document: the document's id
 // $dataset = "": its dataset, where several have that id
-// $limit = 25: how many concepts
+// $limit = 15: how many concepts
 MATCH (d:Document {id: $document})-[:CONTAINS]->(n:GraphNode)
 WHERE $dataset IN ['', d.dataset]
 WITH n ORDER BY n.weight DESC, n.name LIMIT $limit

@@ -12,7 +12,7 @@ from medgraph.loader.streams import open_bytes
 from medgraph.ontology.records import TEXTS, Ontology, Source
 
 _SOURCE = Source("MeSH XML", "Medical Subject Headings, courtesy of the U.S. National Library of Medicine")
-_SCHEMA = pl.Schema({"id": pl.String, "name": pl.String, "terms": TEXTS, "places": TEXTS})
+_SCHEMA = pl.Schema({"id": pl.String(), "name": pl.String(), "terms": TEXTS, "places": TEXTS})
 # For each kind of record: its id, its name, and its tree numbers or the descriptors that it maps to.
 _PATHS = {
     "DescriptorRecord": ("DescriptorUI", "DescriptorName/String", "TreeNumberList/TreeNumber"),

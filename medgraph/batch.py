@@ -99,8 +99,9 @@ def _extract(shared: tuple[Extractor, bool], documents: list[Document]) -> bytes
     extractor, table = shared
     found = zip(documents, extractor.read([document.text for document in documents]).records(), strict=True)
     if table:
+        none: list[Any] = [{}]  # a document without mentions still gets a row
         return json_lines(
-            {"id": document.id, **mention} for document, mentions in found for mention in mentions or [{}]
+            {"id": document.id, **mention} for document, mentions in found for mention in mentions or none
         )
     return json_lines({"id": document.id, "mentions": mentions} for document, mentions in found)
 

@@ -1,14 +1,21 @@
-"""Labels that differ only in case or spaces are one label."""
+"""Labels that differ only in case, spaces, character width or a final full stop are one label."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from typing import Any
 
 from medgraph.progress import log
 
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+
 
 def label_key(label: Any) -> Hashable:
-    return "".join(label.split()).casefold() if isinstance(label, str) else label
+    if not isinstance(label, str):
+        return label
+    # Only character widths are folded: compatibility forms would also make "10²" and "102" one label.
+    narrow = unicodedata.normalize("NFC", label).translate(_NARROW)
+    return "".join(narrow.split()).casefold().removesuffix(".")
 
 
 def preferred_spellings(uses: Mapping[Any, int]) -> dict[Any, Any]:
@@ -17,6 +24,6 @@ def preferred_spellings(uses: Mapping[Any, int]) -> dict[Any, Any]:
     for label, _ in sorted(Counter(uses).items(), key=lambda item: (-item[1], str(item[0]))):
         if (spelling := chosen.setdefault(label_key(label), label)) != label:
             log.warning(
-                "The label %r is read as %r, since they differ only in case or spaces.", label, spelling
+                "The label %r is read as %r, since they differ only in how they are typed.", label, spelling
             )
     return {label: chosen[label_key(label)] for label in uses}

@@ -78,7 +78,8 @@ def _call_on_cluster(function: Callable[[Any, Any], Any], plugin: str, batch: by
 
     from distributed import get_worker
 
-    return function(get_worker().plugins[plugin].shared, pickle.loads(batch))
+    holder: Any = get_worker().plugins[plugin]
+    return function(holder.shared, pickle.loads(batch))
 
 
 @contextmanager

@@ -26,6 +26,7 @@ class Evidence:
     spans: list[tuple[int, int]] = field(default_factory=list)
     # From the concept to the one through which it counted most, each as id and name.
     path: list[dict[str, str]] = field(default_factory=list)
+    affirmed: bool = True  # False where every mention is negated or a relative's
 
     @property
     def lead(self) -> float:
@@ -34,7 +35,8 @@ class Evidence:
 
     @property
     def route(self) -> str:
-        return " > ".join(step["name"] for step in self.path) or (
+        steps = " > ".join(step["name"] for step in self.path)
+        return (steps if self.affirmed else f"{steps} (not affirmed)") or (
             "(the word)" if self.kind == "word" else self.name
         )
 
@@ -162,6 +164,7 @@ def _evidence(
             for each, name in zip(vocabulary.ids(steps), vocabulary.names(steps), strict=True)
         ]
         quoted = list(dict.fromkeys(mention["text"] for mention in own))
+        affirmed = not all(mention["negated"] or mention["family"] for mention in own)
         spans = [(mention["start"], mention["end"]) for mention in own]
         evidence.append(
             Evidence(
@@ -173,6 +176,7 @@ def _evidence(
                 quoted,
                 spans,
                 path,
+                affirmed,
             )
         )
     for places, total in words.values():

@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import io
 import logging
 import os
 import sys
@@ -31,6 +32,8 @@ def main() -> None:
     # The work is sparse, so BLAS threads would only spin; and it makes many small objects but few cycles.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a label's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="medgraph")
     except MedgraphError as error:

@@ -32,5 +32,5 @@ def run_demo(workspace: Workspace) -> dict[str, Any]:
     return {
         "predictions": predictions,
         "folder": str(folder),
-        "browser": workspace.browser_link("note-1", DATASET),
+        "browser": workspace.browser_link("note-40", DATASET),
     }

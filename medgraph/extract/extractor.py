@@ -46,7 +46,8 @@ def as_texts(texts: Any) -> list[str]:
     """A list, array, or pandas or Polars column as a list of strings. A missing text is empty."""
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise InputError("Expected several texts, such as a list of strings. For one text, pass [text].")
-    if len(shape := getattr(texts, "shape", ())) == 2:
+    shape: tuple[int, ...] = getattr(texts, "shape", ())
+    if len(shape) == 2:
         if shape[1] != 1:
             raise InputError(f"Expected one column of texts, and got a table of {shape[1]} columns.")
         texts = np.asarray(texts)[:, 0]

@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from medgraph.arrays import distinct, hash_strings, positions_in, run_starts, spread
+from medgraph.arrays import distinct, positions_in, run_starts, spread
 from medgraph.extract import terms
 from medgraph.extract.abbreviations import defined_short_forms
 from medgraph.extract.lexicon import CAPITALS, ENGLISH, FREQUENT, FUNCTION_WORD, LOWER, NUMBER, TITLE
-from medgraph.extract.phrases import Spans, extend, leftmost_longest
+from medgraph.extract.phrases import Spans, leftmost_longest
+from medgraph.extract.rearrangements import Rearranged, rearrangements
 from medgraph.extract.terms import BLOCKED, TermTable
-from medgraph.extract.tokens import BREAK, COMMA, DASH, STOP, Tokens
+from medgraph.extract.tokens import BREAK, STOP, Tokens
 from medgraph.ontology.hierarchy import Hierarchy, pair, unpair
-
-_OF, _THE, _AND, _OR = hash_strings(["of", "the", "and", "or"])
 
 # A candidate's score: each of these outweighs all below it, down to the term's standing.
 _EXACT, _CURATED, _LITERAL, _SUPPORT = 256, 128, 64, 8
@@ -56,7 +55,10 @@ def match_terms(
 ) -> Matches:
     """Both masks are over concepts. `allowed` settles an ambiguity and never shortens a match; the
     loaded terms of a `silenced` concept are no terms."""
-    parts = [_candidates(tokens, table) for table in tables]
+    reordered = rearrangements(tokens)
+    parts = [
+        part for table in tables for part in (_candidates(tokens, table), *_rearranged(reordered, table))
+    ]
     found = _Candidates(*map(np.concatenate, zip(*parts, strict=True)))
     if silenced is not None:
         found = found.take(np.flatnonzero(~silenced[found.concept] | (found.score & _CURATED > 0)))
@@ -97,10 +99,10 @@ def _candidates(tokens: Tokens, table: TermTable) -> _Candidates:
     score = standing + exact * np.int16(_EXACT) + (standing >= terms.CURATED) * np.int16(_CURATED)
     score += (exactness > 1) * np.int16(_LITERAL)
     valid = exact | (standing != terms.CURATED_BLOCK)
-    doubtful = np.flatnonzero((traits > terms.STANDING) | (standing <= terms.MINOR_NAME))
+    capitals = tokens.shape.take(first) & CAPITALS > 0
+    doubtful = np.flatnonzero((traits > terms.STANDING) | (standing <= terms.MINOR_NAME) | capitals)
     valid[doubtful] &= _credible(tokens, first[doubtful], stop[doubtful], traits[doubtful], exact[doubtful])
-    direct = _Candidates(first, stop, table.concept.take(entries), score).take(np.flatnonzero(valid))
-    return _Candidates(*map(np.concatenate, zip(direct, *_rearranged(tokens, table), strict=True)))
+    return _Candidates(first, stop, table.concept.take(entries), score).take(np.flatnonzero(valid))
 
 
 def _credible(
@@ -121,7 +123,13 @@ def _credible(
     unmistakable = (size > 2) & (head & (ENGLISH | FUNCTION_WORD) == 0) & (standing > terms.MINOR_NAME)
     acronym = exact & (as_written | unmistakable) & ~(minor & (size <= 4))
 
-    credible = (traits & terms.ACRONYM == 0) | acronym
+    # Three capitals amid lower case are an acronym, not the word that they spell: "RUE" is no herb.
+    spelled_out = (
+        single & (size <= 3) & (head & (CAPITALS | FREQUENT) == CAPITALS) & ((before | after) & LOWER > 0)
+    )
+    credible = np.where(
+        traits & terms.ACRONYM > 0, acronym, ~spelled_out | (standing >= terms.LISTED_ALTERNATIVE)
+    )
     credible &= (traits & terms.CAPITAL_FIRST == 0) | (head & CAPITALS > 0) & (tokens.gap[first] & STOP == 0)
     credible &= (traits & terms.CAPITAL_LAST == 0) | (tail & CAPITALS > 0) | closed
     credible &= (traits & terms.SYMBOL == 0) | (head & (TITLE | FUNCTION_WORD) == TITLE)
@@ -131,46 +139,19 @@ def _credible(
     return credible & ~(minor & single & (word_like | ~exact))
 
 
-def _rearranged(tokens: Tokens, table: TermTable) -> list[_Candidates]:
-    """Terms whose words the text has apart: "cancer of the lung", "ovarian and breast cancer"."""
-    kinds, folded = tokens.kind, tokens.words.folded
-    role = (folded == _OF) * np.uint8(1) + ((folded == _AND) | (folded == _OR)) * np.uint8(2)
-    joints = np.flatnonzero(role.take(kinds))
-    joints = joints[(joints + 1 < len(tokens)) & ((tokens.gap[joints] | tokens.gap[joints + 1]) & BREAK == 0)]
-    joints = joints[tokens.shape[joints - 1] & (FUNCTION_WORD | NUMBER) == 0]
-    of, both = joints[role[kinds[joints]] == 1], joints[role[kinds[joints]] == 2]
-
-    def general(at: np.ndarray) -> np.ndarray:
-        return tokens.words.general.take(kinds.take(at, mode="clip"))
-
-    def goes_on(at: np.ndarray, marks: int = BREAK) -> np.ndarray:
-        return tokens.gap.take(at, mode="clip") & marks == 0
-
-    def named(keys: np.ndarray, usable: np.ndarray, first: np.ndarray, stop: np.ndarray) -> _Candidates:
-        rows = np.flatnonzero(usable & table.table.beginnings.admits(keys))
+def _rearranged(reordered: list[Rearranged], table: TermTable) -> list[_Candidates]:
+    parts = []
+    for keys, first, stop, bonus in reordered:
+        rows = np.flatnonzero(table.table.beginnings.admits(keys))
         entries = table.table.phrases.get(keys[rows])
         rows, entries = rows[entries >= 0], entries[entries >= 0]
-        traits = table.traits[entries]
-        plain = (traits >= terms.SYNONYM) & (traits <= terms.CURATED)
-        score = traits[plain].astype(np.int16)
-        return _Candidates(first[rows[plain]], stop[rows[plain]], table.concept[entries[plain]], score)
-
-    site = of + 1 + (folded[kinds[of + 1]] == _THE)
-    head, one, two = general(of - 1), general(site), extend(general(site), general(site + 1))
-    reached = goes_on(site)
-    # "Cancer of the lung" needs its site to end there: "use of drug therapy" is no "drug use".
-    ends = [
-        ~goes_on(at) | (tokens.shape.take(at, mode="clip") & FUNCTION_WORD > 0) for at in (site + 1, site + 2)
-    ]
-    shared = general(both + 2)
-    parallel = goes_on(both + 2, BREAK | DASH | COMMA)
-    parallel[parallel] = table.table.phrases.get(extend(general(both + 1), shared)[parallel]) >= 0
-    elided = named(extend(general(both - 1), shared), parallel, both - 1, both)
-    return [
-        named(extend(one, head), reached & ends[0], of - 1, site + 1),
-        named(extend(two, head), reached & goes_on(site + 1) & ends[1], of - 1, site + 2),
-        elided._replace(score=elided.score + np.int16(_EXACT + _LITERAL)),
-    ]
+        traits = table.traits[entries].astype(np.int16)
+        score = (
+            traits + (traits == terms.CURATED) * np.int16(_CURATED) + np.int16(bonus * (_EXACT + _LITERAL + 4 * _SUPPORT))
+        )
+        plain = np.flatnonzero((traits >= terms.SYNONYM) & (traits <= terms.CURATED))
+        parts.append(_Candidates(first[rows], stop[rows], table.concept[entries], score).take(plain))
+    return parts
 
 
 def _disambiguate(

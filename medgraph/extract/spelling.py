@@ -24,7 +24,7 @@ def english_dictionary() -> HashTable:
     """Each English word's bits of `Words.shape`. A word of the language is never a misspelling."""
     from spellchecker import SpellChecker
 
-    words = [word for word, _ in SpellChecker().word_frequency.dictionary.most_common()]
+    words = [word for word, _ in Counter(SpellChecker().word_frequency.dictionary).most_common()]
     bits = np.where(np.arange(len(words)) < _FREQUENT_WORDS, ENGLISH | FREQUENT, ENGLISH)
     return HashTable.build(hash_strings(words), bits)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,7 @@ from scipy import sparse
 from medgraph.arrays import MIX, HashTable, distinct, run_starts
 from medgraph.ontology.hierarchy import Hierarchy, pair, unpair
 
-Matrix = sparse.csr_array
+Matrix: TypeAlias = sparse.csr_array
 
 # Every uncompacted matrix is this wide. Only row-wise operations may touch one.
 WIDTH = 2**31 - 1

@@ -26,6 +26,6 @@ def srw_of_frequencies(in_class: np.ndarray, anywhere: np.ndarray, class_sizes: 
     relevance = np.ones(len(in_class))
     np.maximum.at(relevance, features, np.log2(2 + a / np.maximum(1, c)) * np.log2(2 + a / np.maximum(1, b)))
     density = np.bincount(features, a / class_sizes[classes], len(in_class)) / max(
-        1, np.count_nonzero(class_sizes)
+        1, int(np.count_nonzero(class_sizes))
     )
     return np.asarray(relevance * np.log10(1 / np.where(density > 0, density, 1)))

@@ -13,7 +13,7 @@ from medgraph.errors import InputError
 
 TEXTS = pl.List(pl.String)
 CONCEPT_SCHEMA = pl.Schema(
-    {"id": pl.String, "name": pl.String, "terms": TEXTS, "types": TEXTS, "codes": TEXTS}
+    {"id": pl.String(), "name": pl.String(), "terms": TEXTS, "types": TEXTS, "codes": TEXTS}
 )
 _PIECE = 200_000
 TIDY_LISTS = (
@@ -22,7 +22,7 @@ TIDY_LISTS = (
     .alias("terms"),
     pl.col("types", "codes").fill_null([]).list.unique().list.sort(),
 )
-LINK_SCHEMA = pl.Schema({"child": pl.String, "parent": pl.String})
+LINK_SCHEMA = pl.Schema({"child": pl.String(), "parent": pl.String()})
 
 
 class ConceptRecord(NamedTuple):

@@ -28,7 +28,7 @@ def layout(view: DocumentView) -> dict[str, Any]:
                 (concept for group in groups for concept in acyclic.nodes[group]["members"]),
                 key=rank.__getitem__,
             )
-            for groups in nx.topological_generations(acyclic)
+            for groups in reversed(list(nx.topological_generations(acyclic.reverse())))
         ]
         height = max(map(len, columns))
         for column, concepts in enumerate(columns):

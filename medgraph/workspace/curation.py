@@ -232,7 +232,8 @@ def _checked(given: dict[str, Any], place: str) -> Edit:
         **{name: given[name] for name in STAMP if isinstance(given.get(name), str)},
     }
     for name in _FIELDS[given["kind"]]:
-        value = edit[name] = given.get(name, [] if name in ("terms", "types") else None)
+        value: Any = given.get(name, [] if name in ("terms", "types") else None)
+        edit[name] = value
         if isinstance(value, list) != (name in LISTS) or not all(
             isinstance(item, str) for item in (value if name in LISTS else [value])
         ):

@@ -13,7 +13,7 @@ import orjson
 import xxhash
 from filelock import FileLock, Timeout
 
-from medgraph.errors import DatabaseError
+from medgraph.errors import DatabaseError, InputError
 from medgraph.extract.options import ExtractOptions
 from medgraph.labelling import preferred_spellings
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, dump_columns, read_documents
@@ -28,6 +28,7 @@ class Spool:
     first: Document = field(default_factory=lambda: Document("", ""))
     size: int = 0
     unlabelled: int = 0
+    without_text: int = 0
     multilabel: bool = False
     digest: str = ""
     spellings: dict[str, str] = field(default_factory=dict)
@@ -54,7 +55,12 @@ def spooled(session: Session, source: DocumentSource, options: ReadOptions | Non
                     spool.first = spool.first if spool.size else document
                     spool.size += 1
                     spool.unlabelled += not document.labels
+                    spool.without_text += not document.full_text.strip()
                     spool.multilabel |= document.multilabel
+            if spool.without_text == spool.size:
+                raise InputError("No document has any text. Name the right column with --text-column.")
+            if spool.without_text:
+                log.warning("%s of %s documents have no text.", f"{spool.without_text:,}", f"{spool.size:,}")
             spool.digest, spool.spellings = digest.hexdigest(), preferred_spellings(uses)
             yield spool
     finally:
@@ -80,7 +86,7 @@ def store(session: Session, name: str, spool: Spool, options: ExtractOptions) ->
     state = database.value("dataset/read", dataset=name) or {}
     if state.get("pending") == "delete":
         state = finish_pending(session, name, state)
-    report = {"new": 0, "changed": 0, "vanished": [], "vanished_with_edits": 0}
+    report: dict[str, Any] = {"new": 0, "changed": 0, "vanished": [], "vanished_with_edits": 0}
     changes: dict[str, Any] = {"options": orjson.dumps(asdict(options), option=orjson.OPT_SORT_KEYS).decode()}
     if state.get("pending") or (state.get("digest"), state.get("documents")) != (spool.digest, spool.size):
         spool.path.replace(_kept_spool(session, name))

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from medgraph.classify.corpus import Corpus
 from medgraph.classify.estimators import METHODS, ConceptClassifier
 from medgraph.classify.task import Task, labelled_pairs
@@ -63,7 +65,7 @@ def make_task(export: Export, knowledge: Knowledge, group: str | None) -> tuple[
     if len(rows) < len(documents):
         log.warning("%s documents without a label are left out.", f"{len(documents) - len(rows):,}")
     if len(rows):
-        for column in (~task.labels.matrix.any(axis=0)).nonzero()[0]:
+        for column in np.flatnonzero(~task.labels.matrix.any(axis=0)):
             log.warning(
                 "No document has the label %r of the references or anchors.", task.labels.classes[column]
             )

@@ -155,7 +155,7 @@ class Workspace:
         """By its name or its file. Without either, the only one."""
         from medgraph.workspace.dataset import Dataset
 
-        return Dataset(self._session, lookup.find_dataset(self._session, name and str(name)))
+        return Dataset(self._session, lookup.find_dataset(self._session, str(name) if name else None))
 
     def dataset_of(self, document: str, dataset: str | None = None) -> "Dataset":
         return self.dataset(lookup.find_document(self._session, document, dataset))

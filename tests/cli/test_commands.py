@@ -96,6 +96,7 @@ def test_evaluate_on_folds_and_on_a_test_file(workspace, notes_file, tmp_path, c
         ("id,text,label\n1,a,x\n1,b,y\n", [], "used twice"),
         ("id,text,label\n1,a,x\n2,b,X\n", [], "only one class"),
         ("id,text\n1,a\n", [], "no labels"),
+        ("id,text,label\n1,,x\n2, ,y\n", [], "any text"),
         ("id,text,label\n1,a,x\n2,b,y\n", ["--group", "patient"], "no column 'patient'"),
         ("id,text,label\n1,a,x\n2,b,y\n", ["--set", "C=-1"], "above 0"),
         ("id,text,label\n1,a,x\n2,b,y\n", ["--drop-sections", "nope"], "not a section"),

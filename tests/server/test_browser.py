@@ -14,7 +14,7 @@ def test_the_demos_link_draws_a_styled_graph_and_reaches_no_other_host(demo, pag
         "svg g.node circle.b-outline", "circles => circles.map(c => c.getAttribute('fill'))"
     )
     assert set(colours) == {"#FFC48A", "#CFE3F5"}
-    assert "Aspirin" in map(str.strip, page.locator("svg g.node").all_text_contents())
+    assert "Fever" in map(str.strip, page.locator("svg g.node").all_text_contents())
     assert all(float(weight) >= 0 for weight in page.locator("svg g.relationship text").all_text_contents())
     assert {urlsplit(url).hostname for url in page.requested} == {"localhost"}
 

@@ -124,7 +124,7 @@ def test_a_changed_file_updates_the_dataset_and_keeps_the_edits_of_vanished_rows
 def test_labels_that_differ_in_case_or_spaces_are_merged_aloud(workspace, messages):
     rows = [
         {"text": f"note {at}", "label": label}
-        for at, label in enumerate(["Heart", "heart ", "Heart", "lung"])
+        for at, label in enumerate(["Heart", "heart ", "Heart", "Ｈeart.", "lung"])
     ]
     assert workspace.train(rows, dataset="mixed").classes == ["Heart", "lung"]
     assert "'heart' is read as 'Heart'" in messages.text
