@@ -102,25 +102,24 @@ def run(data: Path) -> Tables:
         ],
     )
 
-    for name, file in (("Notes", "mtsamples"), ("Ohsumed", "ohsumed")):
-        documents = corpora[name] if name == "Notes" else read(data / "ohsumed/train.jsonl")
-        names = [f"{method}:{weighting}" for method in _SECOND_PAPER for weighting in _WEIGHTINGS]
-        found = _all(
-            make_task(documents, data / f"references/{file}.jsonl"), [*names, "majority", "name-count"]
+    names = [f"{method}:{weighting}" for method in _SECOND_PAPER for weighting in _WEIGHTINGS]
+    simple = {"majority": "19.1", "name-count": "34.6"}
+    notes = _all(make_task(corpora["Notes"], data / "references/mtsamples.jsonl"), [*names, *simple])
+    training = make_task(read(data / "ohsumed/train.jsonl"), data / "references/ohsumed.jsonl")
+    abstracts = _all(training, [*_SECOND_PAPER, *simple])
+    rows = []
+    for method, published in (_SECOND_PAPER | simple).items():
+        own = (
+            {each: notes[f"{method}:{each}"][1] for each in _WEIGHTINGS}
+            if method in _SECOND_PAPER
+            else {"M0": notes[method][1]}
         )
-        rows = [
+        rows.append(
             {
-                name: f"`{method}`",
-                **{weighting: found[f"{method}:{weighting}"][1] for weighting in _WEIGHTINGS},
-                "Paper": published,
+                "Method": f"`{method}`",
+                **own,
+                "Ohsumed, M0": abstracts[method][1],
+                "Paper, M0 to M5": published,
             }
-            for method, published in _SECOND_PAPER.items()
-        ]
-        rows += [
-            {name: f"`{method}`", "M0": found[method][1], "Paper": published}
-            for method, published in (("majority", "19.1"), ("name-count", "34.6"))
-        ]
-        yield (
-            f"second-paper-{file}",
-            [{key: cell for key, cell in row.items() if name == "Notes" or key != "Paper"} for row in rows],
         )
+    yield "second-paper", rows

@@ -2,7 +2,7 @@
 // $document: the document's id
 // $dataset = "": its dataset, where several have that id
 // $limit = 15: how many concepts
-MATCH (d:Document {id: $document})-[:CONTAINS]->(n:GraphNode)
+MATCH (d:Document {id: $document})-[:CONTAINS]->(n:GraphNode) USING INDEX SEEK d:Document(id)
 WHERE $dataset IN ['', d.dataset]
 WITH n ORDER BY n.weight DESC, n.name LIMIT $limit
 WITH collect(n) AS shown

@@ -3,6 +3,6 @@
 // $rows: id and position
 // $run: the file's digest
 UNWIND $rows AS row
-MATCH (d:Document {dataset: $dataset, id: row[0]})
+MATCH (d:Document {dataset: $dataset, id: row[0]}) USING INDEX SEEK d:Document(dataset, id)
 SET d.run = $run, d.position = row[1]
 RETURN collect([d.id, d.digest]) AS stored

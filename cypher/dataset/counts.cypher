@@ -2,7 +2,8 @@
 // $dataset: the dataset's name
 // $from: the first position
 // $to: the position after the last
-MATCH (d:Document) WHERE d.dataset = $dataset AND $from <= d.position < $to
+MATCH (d:Document) USING INDEX SEEK d:Document(dataset, position)
+WHERE d.dataset = $dataset AND $from <= d.position < $to
 WITH d ORDER BY d.position, d.id
 RETURN collect([
   d.id,

@@ -2,5 +2,5 @@
 // $dataset: the dataset's name
 // $ids: the documents
 UNWIND $ids AS id
-MATCH (:Document {dataset: $dataset, id: id})-[:CONTAINS]->(node:GraphNode)
+MATCH (d:Document {dataset: $dataset, id: id})-[:CONTAINS]->(node:GraphNode) USING INDEX SEEK d:Document(dataset, id)
 DETACH DELETE node

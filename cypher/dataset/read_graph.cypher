@@ -1,7 +1,7 @@
 // One document's stored graph.
 // $dataset: the dataset's name
 // $id: the document's id
-MATCH (d:Document {dataset: $dataset, id: $id})
+MATCH (d:Document {dataset: $dataset, id: $id}) USING INDEX SEEK d:Document(dataset, id)
 RETURN COLLECT {
          MATCH (d)-[:CONTAINS]->(n)-[:OF]->(c)
          RETURN {concept: c.id, name: n.name, weight: n.weight, mentioned: n:Mentioned} ORDER BY n.weight DESC, c.id

@@ -2,7 +2,7 @@
 // $dataset: the dataset's name
 // $rows: each document's properties
 UNWIND $rows AS row
-MATCH (d:Document {dataset: $dataset, id: row.id})
+MATCH (d:Document {dataset: $dataset, id: row.id}) USING INDEX SEEK d:Document(dataset, id)
 CALL (d, row) { MATCH (d)-[old:PREDICTED]->() WHERE d.text <> row.text DELETE old }
 SET d += row
 WITH d

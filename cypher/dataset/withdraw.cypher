@@ -3,7 +3,7 @@
 // $ids: the documents
 // $keep_edits: as above
 UNWIND $ids AS id
-MATCH (d:Document {dataset: $dataset, id: id})
+MATCH (d:Document {dataset: $dataset, id: id}) USING INDEX SEEK d:Document(dataset, id)
 CALL (d) { MATCH (d)-[:CONTAINS]->(node:GraphNode) DETACH DELETE node }
 CALL (d) {
   MATCH (d)-[link:IN|MENTIONS|PREDICTED|HAS_LABEL]->()

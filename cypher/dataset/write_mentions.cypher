@@ -2,7 +2,7 @@
 // $dataset: the dataset's name
 // $rows: a document's id, its mentions' digest, and each concept's id with count, negated, family and opening
 UNWIND $rows AS row
-MATCH (d:Document {dataset: $dataset, id: row[0]})
+MATCH (d:Document {dataset: $dataset, id: row[0]}) USING INDEX SEEK d:Document(dataset, id)
 SET d.mentions = row[1]
 WITH d, row UNWIND row[2] AS mention
 MATCH (c:Concept {id: mention[0]})

@@ -1,7 +1,7 @@
 // Gives documents exactly these labels.
 // $edits: each with dataset, document, labels and stamp
 UNWIND $edits AS edit
-MATCH (d:Document {dataset: edit.dataset, id: edit.document})
+MATCH (d:Document {dataset: edit.dataset, id: edit.document}) USING INDEX SEEK d:Document(dataset, id)
 CALL (d) { MATCH (d)-[old:HAS_LABEL]->() WHERE old.source IS NULL DELETE old }
 CALL (d, edit) { MATCH (d)-[loaded:HAS_LABEL]->() SET loaded += edit.stamp, loaded.retired = true REMOVE loaded.overruled }
 UNWIND edit.labels AS name

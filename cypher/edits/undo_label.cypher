@@ -4,7 +4,7 @@ UNWIND $edits AS edit
 CALL (edit) {
   MATCH (d:Withdrawn {dataset: edit.dataset, id: edit.document}) DETACH DELETE d
 }
-MATCH (:Document {dataset: edit.dataset, id: edit.document})-[link:HAS_LABEL]->()
+MATCH (d:Document {dataset: edit.dataset, id: edit.document})-[link:HAS_LABEL]->() USING INDEX SEEK d:Document(dataset, id)
 SET link = {source: link.source}
 WITH link WHERE link.source IS NULL
 DELETE link

@@ -40,6 +40,7 @@ _VIEWS = {
 _JOINED_COST = 2.0
 _RARE_PHRASES_UP_TO = 1000  # documents; in more, a phrase that occurs once only adds bulk
 _FIRMNESS = 3.0
+_DOCUMENTS_AT_ONCE = 40_000
 
 _Views = dict[str, tuple[dict[str, np.ndarray], np.ndarray]]  # weights by block, and intercepts
 
@@ -63,6 +64,7 @@ def train_graph(
     for train, test in task.inner_folds(seed):
         # A document whose class the fold never saw says nothing about the views.
         test = test[labels.multilabel | labels.matrix[test][:, labels.matrix[train].any(axis=0)].any(axis=1)]
+        train = np.sort(np.random.default_rng(seed).permutation(train)[:_DOCUMENTS_AT_ONCE])
         inner = {source: matrix[train] for source, matrix in counts.items()}
         scales, views = _fit_views(inner, labels.take(train), cost, rare, seed)
         features = {name: scaled(counts[source][test], scales[name]) for name, (source, _) in _BLOCKS.items()}
@@ -99,15 +101,22 @@ def _fit_views(
     scales = {
         name: _scale(counts[source], labels, weighting, rare) for name, (source, weighting) in _BLOCKS.items()
     }
-    features = {name: scaled(counts[source], scales[name]) for name, (source, _) in _BLOCKS.items()}
-    views = {}
-    for view, (names, _) in _VIEWS.items():
-        shrink = np.float32(len(names) ** -0.5)
-        joined = sparse.hstack([features[name] for name in names], format="csr") * shrink
-        strength = cost * (_JOINED_COST if view == "joined" else 1)
-        weights, intercepts = fit_svm(joined, labels, strength, seed, balanced=True)
-        ends = np.cumsum([features[name].shape[1] for name in names])
-        views[view] = dict(zip(names, np.split(weights * shrink, ends[:-1]), strict=True)), intercepts
+    # The solver needs several copies of its input, so a large corpus is learned in parts, and they are averaged.
+    order = np.lexsort([np.arange(len(labels)), labels.matrix.argmax(axis=1)])
+    count = -(-len(labels) // _DOCUMENTS_AT_ONCE)
+    views: _Views = {view: ({}, np.zeros(len(labels.classes))) for view in _VIEWS}
+    for rows in (np.sort(order[start::count]) for start in range(count)):
+        features = {name: scaled(counts[source][rows], scales[name]) for name, (source, _) in _BLOCKS.items()}
+        for view, (names, _) in _VIEWS.items():
+            shrink = np.float32(len(names) ** -0.5)
+            joined = sparse.hstack([features[name] for name in names], format="csr") * shrink
+            strength = cost * (_JOINED_COST if view == "joined" else 1)
+            weights, intercepts = fit_svm(joined, labels.take(rows), strength, seed, balanced=True)
+            ends = np.cumsum([features[name].shape[1] for name in names])
+            parts, bias = views[view]
+            bias += intercepts / count
+            for name, part in zip(names, np.split(weights * (shrink / count), ends[:-1]), strict=True):
+                parts[name] = parts.get(name, 0) + part
     return scales, views
 
 

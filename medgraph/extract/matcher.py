@@ -140,15 +140,17 @@ def _credible(
 
 
 def _rearranged(reordered: list[Rearranged], table: TermTable) -> list[_Candidates]:
-    parts = []
-    for keys, first, stop, bonus in reordered:
+    parts, phrases = [], table.table.phrases
+    for keys, first, stop, witnesses in reordered:
         rows = np.flatnonzero(table.table.beginnings.admits(keys))
-        entries = table.table.phrases.get(keys[rows])
+        if witnesses is not None:
+            rows = rows[phrases.get(witnesses[rows]) >= 0]
+        entries = phrases.get(keys[rows])
         rows, entries = rows[entries >= 0], entries[entries >= 0]
         traits = table.traits[entries].astype(np.int16)
-        score = (
-            traits + (traits == terms.CURATED) * np.int16(_CURATED) + np.int16(bonus * (_EXACT + _LITERAL + 4 * _SUPPORT))
-        )
+        score = traits + (traits == terms.CURATED) * np.int16(_CURATED)
+        if witnesses is not None:  # in "colon and breast cancer", the cancer beats the colon
+            score += _EXACT + _LITERAL + 4 * _SUPPORT
         plain = np.flatnonzero((traits >= terms.SYNONYM) & (traits <= terms.CURATED))
         parts.append(_Candidates(first[rows], stop[rows], table.concept[entries], score).take(plain))
     return parts

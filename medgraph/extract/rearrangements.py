@@ -19,7 +19,8 @@ class Rearranged(NamedTuple):
     keys: np.ndarray
     first: np.ndarray
     stop: np.ndarray
-    outranks: bool  # whether it beats a term that the same words spell as they stand
+    # For an item of a list: the key of the list's last item, which must be a term too.
+    witnesses: np.ndarray | None = None
 
 
 def rearrangements(tokens: Tokens) -> list[Rearranged]:
@@ -51,7 +52,7 @@ def _sites(tokens: Tokens, of: np.ndarray) -> list[Rearranged]:
         keys, reached = extend(keys, _general(tokens, at)), reached & _goes_on(tokens, at)
         rows = np.flatnonzero(reached & ~(_goes_on(tokens, at + 1) & _is_content(tokens, at + 1)))
         found.append(
-            Rearranged(extend(keys[rows], _general(tokens, of[rows] - 1)), of[rows] - 1, at[rows] + 1, False)
+            Rearranged(extend(keys[rows], _general(tokens, of[rows] - 1)), of[rows] - 1, at[rows] + 1)
         )
     return found
 
@@ -62,8 +63,9 @@ def _shared_heads(tokens: Tokens, conjunctions: np.ndarray) -> list[Rearranged]:
         _is_content(tokens, conjunctions + 1) & _goes_on(tokens, conjunctions + 2, BREAK | DASH)
     ]
     item, head, found = rows - 1, _general(tokens, rows + 2), []
+    last = extend(_general(tokens, rows + 1), head)
     for _ in range(_LONGEST_LIST):
-        found.append(Rearranged(extend(_general(tokens, item), head), item, item + 1, True))
+        found.append(Rearranged(extend(_general(tokens, item), head), item, item + 1, last))
         listed = (tokens.gap[item] & BREAK == COMMA) & _is_content(tokens, item - 1)
-        item, head = item[listed] - 1, head[listed]
+        item, head, last = item[listed] - 1, head[listed], last[listed]
     return found

@@ -1,7 +1,9 @@
 """Runs the query files on a server, and turns the driver's failures into messages."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +15,8 @@ from medgraph.settings import Credentials
 from medgraph.store.library import query
 
 Step = tuple[str, dict[str, Any]]
+
+_WRITERS = 2
 
 logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its retries end in one message of ours
 
@@ -29,6 +33,7 @@ class Database:
                     auth=(credentials.username, credentials.password),
                     connection_timeout=10,
                     max_transaction_retry_time=3,
+                    initial_retry_delay=0.05,
                     notifications_min_severity="OFF",
                     telemetry_disabled=True,
                 )
@@ -70,6 +75,17 @@ class Database:
 
         with self._explained(), self._session() as session:
             return session.execute_write(work)
+
+    def write_all(self, transactions: Iterable[Sequence[Step]]) -> None:
+        """Independent transactions, two at a time, while the next one is being prepared."""
+        running: deque[Future[Any]] = deque()
+        with ThreadPoolExecutor(_WRITERS) as threads:
+            for steps in transactions:
+                if len(running) == _WRITERS:
+                    running.popleft().result()
+                running.append(threads.submit(self.together, steps))
+            for future in running:
+                future.result()
 
     def run_in_parts(self, name: str, /, **parameters: Any) -> None:
         """For a query that commits in transactions of its own."""

@@ -1,8 +1,9 @@
 """Each document's enriched graph, as nodes and links of its own."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,10 +15,10 @@ from medgraph.graphs.matrices import WIDTH, Columns, Matrix, entry_rows, tally
 from medgraph.graphs.srw import srw_of_frequencies
 from medgraph.labelling import label_key
 from medgraph.ontology.hierarchy import pair
-from medgraph.store.connection import Database
+from medgraph.store.connection import Database, Step
 from medgraph.store.mentions import StoredCounts
 
-_NODES_AT_ONCE = 10_000
+_NODES_AT_ONCE = 2500
 
 
 def fit_space(
@@ -70,9 +71,49 @@ def fit_space(
 
 
 def write_graphs(
-    database: Database, dataset: str, page: StoredCounts, space: GraphSpace, vocabulary: Vocabulary
+    database: Database, dataset: str, pages: Iterable[StoredCounts], space: GraphSpace, vocabulary: Vocabulary
 ) -> int:
-    """Rewrites the graphs that differ from the stored ones, each in one transaction, and counts them."""
+    """Rewrites the graphs that differ from the stored ones, each within one transaction, and counts them."""
+    written = 0
+
+    def transactions() -> Iterator[list[Step]]:
+        nonlocal written
+        stale = (graph for page in pages for graph in _stale_graphs(page, space, vocabulary))
+        for batch in in_batches(stale, lambda graph: len(graph.concepts), _NODES_AT_ONCE):
+            written += len(batch)
+            numbers: dict[str, int] = {}
+            rows = []
+            for graph in batch:
+                places = [numbers.setdefault(concept, len(numbers)) for concept in graph.concepts]
+                nodes = list(zip(places, graph.weights, strict=True))
+                rows.append(
+                    (
+                        graph.document,
+                        graph.digest,
+                        nodes[: graph.mentioned],
+                        nodes[graph.mentioned :],
+                        graph.links,
+                    )
+                )
+            yield [
+                ("dataset/delete_graphs", {"dataset": dataset, "ids": [row[0] for row in rows]}),
+                ("dataset/write_graphs", {"dataset": dataset, "concepts": list(numbers), "rows": rows}),
+            ]
+
+    database.write_all(transactions())
+    return written
+
+
+class _Graph(NamedTuple):
+    document: str
+    digest: str
+    concepts: list[str]  # the mentioned ones first
+    weights: list[float]
+    mentioned: int
+    links: list[tuple[int, int, float]]  # child and parent as places in `concepts`, and the weight
+
+
+def _stale_graphs(page: StoredCounts, space: GraphSpace, vocabulary: Vocabulary) -> Iterator[_Graph]:
     counts = page.counts["count"]
     nodes, links = space.graphs(counts)
     nodes.sort_indices()
@@ -89,40 +130,13 @@ def write_graphs(
         number[np.searchsorted(cells, pair(link_rows, ends[links.indices]))]
         for ends in (space.children, space.parents)
     )
-    first_added = nodes.indptr[:-1] + np.bincount(node_rows, mentioned, len(page.ids)).astype(np.intp)
-    concepts, weights = space.concepts.keys[nodes.indices[order]], nodes.data[order]
+    mentioned_counts = np.bincount(node_rows[mentioned], minlength=len(page.ids)).tolist()
+    concepts, weights = space.concepts.keys[nodes.indices[order]], nodes.data[order].tolist()
     link_entries = list(zip(child.tolist(), parent.tolist(), links.data.tolist(), strict=True))
     ids, names = vocabulary.ids(concepts), vocabulary.names(concepts)
 
-    stale = []
-    for row, ((low, high), (start, stop)) in enumerate(
-        zip(pairwise(nodes.indptr), pairwise(links.indptr), strict=True)
-    ):
-        content = (
-            ids[low:high],
-            names[low:high],
-            weights[low:high],
-            int(first_added[row] - low),
-            link_entries[start:stop],
-        )
-        if (digest := fingerprint(content)) != page.graph_digests[row]:
-            stale.append((page.ids[row], digest, content))
-    for batch in in_batches(stale, lambda graph: len(graph[2][0]), _NODES_AT_ONCE):
-        numbers: dict[str, int] = {}
-        rows = []
-        for document, digest, (own, _, own_weights, split, own_links) in batch:
-            entries = list(
-                zip(
-                    [numbers.setdefault(concept, len(numbers)) for concept in own],
-                    own_weights.tolist(),
-                    strict=True,
-                )
-            )
-            rows.append((document, digest, entries[:split], entries[split:], own_links))
-        database.together(
-            [
-                ("dataset/delete_graphs", {"dataset": dataset, "ids": [row[0] for row in rows]}),
-                ("dataset/write_graphs", {"dataset": dataset, "concepts": list(numbers), "rows": rows}),
-            ]
-        )
-    return len(stale)
+    spans = zip(pairwise(nodes.indptr.tolist()), pairwise(links.indptr.tolist()), strict=True)
+    for row, ((low, high), (start, stop)) in enumerate(spans):
+        content = ids[low:high], weights[low:high], mentioned_counts[row], link_entries[start:stop]
+        if (digest := fingerprint(content, names[low:high])) != page.graph_digests[row]:
+            yield _Graph(page.ids[row], digest, *content)

@@ -1,7 +1,6 @@
 """Writing an ontology into a live database, around the documents and edits that are there, and reading it back."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import polars as pl
@@ -70,17 +69,8 @@ def write_ontology(
     for ids in batched(others.join(concepts, on="id", how="semi")["id"], _BATCH):
         database.run("ontology/yield_concepts", ids=ids, source=source)
 
-    def write_concepts(piece: pl.DataFrame) -> None:
-        rows = piece.with_columns(codes=pl.when(pl.col("codes").list.len() > 0).then("codes")).rows()
-        database.run("ontology/write_concepts", rows=rows, source=source)
-
-    pieces = list(concepts.iter_slices(_BATCH))
-    threads = ThreadPoolExecutor(2)
-    try:
-        for _ in track(threads.map(write_concepts, pieces), "Concepts", len(pieces)):
-            pass
-    finally:
-        threads.shutdown(cancel_futures=True)
+    coded = concepts.with_columns(codes=pl.when(pl.col("codes").list.len() > 0).then("codes"))
+    _write_table(database, "concepts", coded, source)
 
     vanished = stored.filter(mine).join(concepts, on="id", how="anti")["id"]
     kept = [
@@ -95,10 +85,16 @@ def write_ontology(
         if adding
         else ontology.links.join(concepts, left_on="parent", right_on="id", how="semi")
     )
-    for piece in track(list(links.iter_slices(_BATCH)), "Links"):
-        database.run("ontology/write_links", rows=piece.rows(), source=source)
+    _write_table(database, "links", links, source)
     database.run("ontology/rejoin_retired")
     return {"edits_moved": moved, "edits_dormant": [row["id"] for row in kept if row["id"] not in moved]}
+
+
+def _write_table(database: Database, name: str, table: pl.DataFrame, source: str) -> None:
+    pieces = track(list(table.iter_slices(_BATCH)), name.capitalize())
+    database.write_all(
+        [(f"ontology/write_{name}", {"rows": piece.rows(), "source": source})] for piece in pieces
+    )
 
 
 def _successors(vanished: list[dict[str, Any]], ontology: Ontology) -> dict[str, str]:

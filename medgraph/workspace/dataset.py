@@ -139,12 +139,8 @@ class Dataset:
                 else self._pages(state)
             )
             database = self._session.database
-            return sum(
-                write_graphs(
-                    database, self.name, StoredCounts.read(database, page, vocabulary), space, vocabulary
-                )
-                for page in track(pages, "Graphs")
-            )
+            stored = (StoredCounts.read(database, page, vocabulary) for page in track(pages, "Graphs"))
+            return write_graphs(database, self.name, stored, space, vocabulary)
 
     def remove(self, documents: Sequence[str]) -> None:
         """Erase documents, with their graphs and the curators' labels."""
@@ -264,7 +260,7 @@ class Dataset:
 
     def _write_graph(self, document: str, space: GraphSpace, vocabulary: Vocabulary) -> StoredCounts:
         page = StoredCounts.read(self._session.database, self._page_of(document), vocabulary)
-        write_graphs(self._session.database, self.name, page, space, vocabulary)
+        write_graphs(self._session.database, self.name, [page], space, vocabulary)
         return page
 
 

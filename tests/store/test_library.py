@@ -107,22 +107,27 @@ def test_stored_prototypes_and_predictions(workspace, dataset, cypher):
     )
 
 
-def test_queries_start_from_an_index(workspace, dataset):
-    def operators(plan):
-        return [
-            plan["operatorType"],
-            *(name for child in plan.get("children", []) for name in operators(child)),
-        ]
+@pytest.fixture
+def plan_of(workspace):
+    def steps(plan):
+        own = f"{plan['operatorType']} {plan['args'].get('Details', '')}"
+        return [own, *(step for child in plan.get("children", []) for step in steps(child))]
 
     reach = workspace.db.start()
     with neo4j.GraphDatabase.driver(
         reach.uri, auth=(reach.username, reach.password), notifications_min_severity="OFF"
     ) as driver:
-        for each in queries_in():
-            if each.name not in ("cycles", "orphans", "datasets", "documents"):  # these look at everything
-                values = each.bind({name: "x" for name in each.parameters if name not in each.defaults})
-                used = " ".join(operators(driver.execute_query(f"EXPLAIN {each.text}", values).summary.plan))
-                assert "IndexSeek" in used and "AllNodesScan" not in used, each.name
+        yield lambda text, **values: steps(
+            driver.execute_query(f"EXPLAIN CYPHER replan=force {text}", values).summary.plan
+        )
+
+
+def test_queries_start_from_an_index(dataset, plan_of):
+    for each in queries_in():
+        if each.name not in ("cycles", "orphans", "datasets", "documents"):  # these look at everything
+            values = each.bind({name: "x" for name in each.parameters if name not in each.defaults})
+            used = " ".join(plan_of(each.text, **values))
+            assert "IndexSeek" in used and "AllNodesScan" not in used, each.name
 
 
 def test_wrong_parameters(workspace):
@@ -143,3 +148,19 @@ def test_wrong_parameters(workspace):
 )
 def test_text_stays_text_in_a_literal(cypher, text):
     assert cypher(f"RETURN {literal(text)} AS text") == [{"text": text}]
+
+
+@pytest.mark.parametrize("filled", [False, True])
+def test_no_bulk_query_scans_for_each_row(workspace, notes_file, plan_of, filled):
+    if filled:
+        workspace.ingest(notes_file)
+    found = {}
+    for each in queries_in("dataset") + queries_in("ontology") + queries_in("edits"):
+        if "UNWIND $" in each.text:
+            scans = [
+                step
+                for step in plan_of(each.text)
+                if "Scan" in step and not re.search("Withdrawn|Prototype|Reference", step)
+            ]
+            found |= {each.name: scans} if scans else {}
+    assert not found
