@@ -62,7 +62,7 @@ def run(data: Path) -> Tables:
             "train --dataset ohsumed -o OUT": lambda: workspace.train(dataset),
             "curate suggest --dataset ohsumed": lambda: workspace.suggest(dataset),
             "db backup OUT": lambda: workspace.db.backup(home / "out"),
-            "db restore OUT --yes": lambda: workspace.db.restore(home / "out"),
+            "db restore OUT --no-copy": lambda: workspace.db.restore(home / "out", keep_copy=False),
         }
         actual = {"NOTE": _NOTE, "MODEL": model, "FILE": file, "DOC": first, "OUT": home / "out"}
         rows = []

@@ -20,6 +20,7 @@ from medgraph.loader.tables import JSON_LINES, PARQUET, Row, TableReader, cell_t
 
 _TEXT_FILES = (".txt", ".text", ".md")
 _LONGEST_NAME = 1000  # of an id or a label
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _LIST_SEPARATORS = re.compile(r"[;|\n]")
 
 
@@ -179,6 +180,8 @@ class _DocumentBuilder:
         document = Document(row.text(options.id_column or "id").strip(), text, title=title, columns=others)
         if self._with_labels:
             self._label(document, row)
+        if not text.isascii() and _SURROGATE.search(text):
+            raise InputError(f"{row.place}: the text is not valid Unicode. Decode it with its own encoding.")
         if len(text) + len(title) > LONGEST_TEXT:
             raise InputError(f"{row.place}: the text is longer than {LONGEST_TEXT:,} characters. Split it.")
         if any(len(name) > _LONGEST_NAME for name in (document.id, *document.labels)):

@@ -80,11 +80,10 @@ def backup(file: str) -> None:
 
 @db.command()
 @click.argument("file")
-@options.yes
-def restore(file: str, yes: bool) -> None:
+@click.option("--no-copy", is_flag=True, help="Keep no backup of the database that is replaced.")
+def restore(file: str, no_copy: bool) -> None:
     """Replace the whole database with a backup."""
-    administration = workspace().db
-    if administration.holds_data:
-        options.confirm("This replaces every dataset and edit in the database.", yes)
-    administration.restore(file)
+    copy = workspace().db.restore(file, keep_copy=not no_copy)
     click.echo(f"Restored from {file}.")
+    if copy:
+        click.echo(f"The database that it replaced is in {copy}. Delete that file once you do not need it.")

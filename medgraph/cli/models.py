@@ -175,7 +175,20 @@ def _print_explanation(document: str, why: "Explanation", limit: int) -> None:
     click.echo()
 
 
-@click.command()
+class _SeveralMethods(click.Command):
+    """Also reads `--method graph kernel`, as click takes only one value after an option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for argument in args:
+            continues = (
+                spread[-2:-1] == ["--method"] and not argument.startswith("-") and not Path(argument).exists()
+            )
+            spread += ["--method", argument] if continues else [argument]
+        return super().parse_args(ctx, spread)
+
+
+@click.command(cls=_SeveralMethods)
 @listed(
     "--method", "methods", help="Methods and baselines to compare; graph by default. tfidf is always added."
 )

@@ -3,7 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from typing import Any
 
@@ -78,14 +78,25 @@ class Database:
 
     def write_all(self, transactions: Iterable[Sequence[Step]]) -> None:
         """Independent transactions, two at a time, while the next one is being prepared."""
-        running: deque[Future[Any]] = deque()
+        running: deque[tuple[Sequence[Step], Future[Any]]] = deque()
+
+        def finish_oldest() -> None:
+            steps, future = running.popleft()
+            try:
+                future.result()
+            except DatabaseError as error:
+                if "Deadlock" not in (getattr(error.__cause__, "code", None) or ""):
+                    raise
+                wait([other for _, other in running])  # the driver's retries ran out, so it runs alone
+                self.together(steps)
+
         with ThreadPoolExecutor(_WRITERS) as threads:
             for steps in transactions:
                 if len(running) == _WRITERS:
-                    running.popleft().result()
-                running.append(threads.submit(self.together, steps))
-            for future in running:
-                future.result()
+                    finish_oldest()
+                running.append((steps, threads.submit(self.together, steps)))
+            while running:
+                finish_oldest()
 
     def run_in_parts(self, name: str, /, **parameters: Any) -> None:
         """For a query that commits in transactions of its own."""

@@ -264,6 +264,17 @@ class Dataset:
         return page
 
 
+def stored_datasets(session: Session) -> list[Dataset]:
+    """All of them, after finishing any deletion that was interrupted."""
+    datasets = []
+    for name in session.database.value("dataset/names"):
+        if (session.database.value("dataset/read", dataset=name) or {}).get("pending") == "delete":
+            Dataset(session, name).delete()
+        else:
+            datasets.append(Dataset(session, name))
+    return datasets
+
+
 def _options(state: dict[str, Any]) -> ExtractOptions:
     return ExtractOptions(**orjson.loads(state.get("options", "{}")))
 

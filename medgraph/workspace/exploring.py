@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from neo4j.graph import Node, Path, Relationship
 
 from medgraph.store.library import library_query
-from medgraph.workspace.dataset import Dataset
+from medgraph.workspace.dataset import Dataset, stored_datasets
 from medgraph.workspace.lookup import find_dataset, find_document
 from medgraph.workspace.session import Session
 
@@ -28,18 +28,17 @@ def run_query(session: Session, name: str, given: dict[str, Any]) -> list[dict[s
     for key in set(_DOCUMENT_PARAMETERS) & set(values):
         graphs.setdefault(find_document(session, values[key], values["dataset"]), []).append(values[key])
     if "dataset" in values and not graphs:
-        graphs = {
-            name: []
-            for name in (
-                [values["dataset"]] if values["dataset"] else session.database.value("dataset/names")
-            )
-        }
+        graphs = {each.name: [] for each in _chosen(session, values["dataset"])}
     for dataset, documents in graphs.items():
         Dataset(session, dataset).update(documents)
     return [
         {column: _plain(value) for column, value in row.items()}
         for row in session.database.run(query.name, **values)
     ]
+
+
+def _chosen(session: Session, name: str | None) -> list[Dataset]:
+    return [Dataset(session, find_dataset(session, name))] if name else stored_datasets(session)
 
 
 def _plain(value: Any) -> Any:
@@ -65,8 +64,8 @@ def browser_link(session: Session, document: str | None, dataset: str | None) ->
     host = address.netloc.rpartition("@")[2] if session.own_server else f"localhost:{address.port}"
     arguments = {"dbms": f"{address.scheme}://{credentials.username}@{host}", "db": credentials.database}
     if document is None:
-        for name in [find_dataset(session, dataset)] if dataset else session.database.value("dataset/names"):
-            Dataset(session, name).update(None)
+        for each in _chosen(session, dataset):
+            each.update(None)
     else:
         name = find_document(session, document, dataset)
         Dataset(session, name).update([document])

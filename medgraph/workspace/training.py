@@ -28,12 +28,14 @@ def make_estimator(method: str, parameters: dict[str, Any]) -> ConceptClassifier
 
 
 @dataclass(frozen=True)
-class Knowledge:
+class Priors:
+    """References and anchors as (label, text) pairs, read once."""
+
     references: list[tuple[Any, str]]
     anchors: list[tuple[Any, str]]
 
     @classmethod
-    def read(cls, references: Any, anchors: Any, encoding: str) -> "Knowledge":
+    def read(cls, references: Any, anchors: Any, encoding: str) -> "Priors":
         return cls(
             labelled_pairs(references, "references", encoding), labelled_pairs(anchors, "anchors", encoding)
         )
@@ -48,7 +50,7 @@ def with_documents(export: Export, more: Sequence[Document]) -> Export:
     return Export(export.extractor, [*export.documents, *more], Corpus.joined([export.corpus, added]))
 
 
-def make_task(export: Export, knowledge: Knowledge, group: str | None) -> tuple[Task, list[Document]]:
+def make_task(export: Export, knowledge: Priors, group: str | None) -> tuple[Task, list[Document]]:
     """The task, and its documents: the labelled ones."""
     documents = export.documents
     multilabel = any(document.multilabel for document in documents)

@@ -72,15 +72,16 @@ class Workspace:
         return self._after_load(loading.remove_table(self._session, str(Path(source).resolve())))
 
     def _after_load(self, report: dict[str, Any]) -> dict[str, Any]:
+        from medgraph.workspace.dataset import stored_datasets
+
         if dormant := report.get("edits_dormant"):
             log.warning(
                 "These concepts are gone, and their edits are kept until they return: %s",
                 ", ".join(dormant[:20]),
             )
-        for name in self._session.database.value("dataset/names"):
-            self.dataset(name).update(
-                None if self._session.database.value("dataset/has_graphs", dataset=name) else False
-            )
+        for dataset in stored_datasets(self._session):
+            had_graphs = self._session.database.value("dataset/has_graphs", dataset=dataset.name)
+            dataset.update(None if had_graphs else False)
         return report
 
     def vocabulary(self) -> Vocabulary:
@@ -187,7 +188,7 @@ class Workspace:
         from medgraph.workspace.dataset import Export
 
         estimator = training.make_estimator(method, parameters)
-        knowledge = training.Knowledge.read(references, anchors, (read or ReadOptions()).encoding)
+        knowledge = training.Priors.read(references, anchors, (read or ReadOptions()).encoding)
         estimator.check_knowledge(bool(knowledge.labels))
         if source is None and not dataset and knowledge.labels:
             name, extractor = "", self._session.extractor(extract, links=True)
@@ -213,7 +214,7 @@ class Workspace:
         name: str | None,
         read: ReadOptions | None,
         extract: ExtractOptions | None,
-        knowledge: "training.Knowledge",
+        knowledge: "training.Priors",
         group: str | None,
     ) -> "Dataset":
         """The dataset to learn from. A source that cannot be learned from is refused before it is stored."""
@@ -263,7 +264,7 @@ class Workspace:
         from medgraph.store.results import write_predictions
         from medgraph.workspace import training
 
-        knowledge = training.Knowledge.read(references, anchors, (read or ReadOptions()).encoding)
+        knowledge = training.Priors.read(references, anchors, (read or ReadOptions()).encoding)
         names = evaluation.check_plan(
             [methods] if isinstance(methods, str) else methods, folds, bool(knowledge.references)
         )

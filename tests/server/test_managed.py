@@ -93,10 +93,12 @@ def test_backup_and_restore_with_edits(workspace, dataset, contents, tmp_path, c
     (tmp_path / "cut.dump").write_bytes(backup.read_bytes()[:5000])
     with pytest.raises(InputError, match="unchanged"):
         workspace.db.restore(tmp_path / "cut.dump")
-    assert "--yes" in cli("db", "restore", backup, fails=True)
     assert contents() == after
-    cli("db", "restore", backup, "--yes")
+    cli("db", "restore", backup)
     assert contents() == before
+    (replaced,) = (workspace.home / "backups").iterdir()
+    workspace.db.restore(replaced, keep_copy=False)
+    assert contents() == after
 
 
 def test_extract_needs_no_server_while_nothing_changed(workspace, cli):

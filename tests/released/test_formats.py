@@ -1,0 +1,39 @@
+"""What users stored with a released version must open whole. Never regenerate an archive."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from medgraph import Workspace, load_model
+
+
+@pytest.fixture(
+    scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name
+)
+def released(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(request.param) as archive:
+        for member in archive:
+            (folder / member.name).write_bytes(archive.extractfile(member).read())
+    return folder, json.loads((folder / "expected.json").read_text())
+
+
+def test_models_give_the_same_answers(released):
+    folder, expected = released
+    for method, answers in expected["models"].items():
+        found = load_model(folder / f"{method}.model").classify(expected["texts"])
+        assert found == [pytest.approx(answer, abs=1e-5) for answer in answers]
+
+
+def test_the_database_opens_with_its_documents_and_edits(released, tmp_path):
+    folder, expected = released
+    with Workspace(tmp_path) as workspace:
+        try:
+            workspace.db.restore(folder / "database.dump")
+            assert workspace.curator().edits() == expected["edits"]
+            assert workspace.document("l2").nodes == [pytest.approx(node) for node in expected["graph"]]
+            assert workspace.train(dataset="notes").facts["documents"] == 12
+        finally:
+            workspace.db.stop()
