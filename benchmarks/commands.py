@@ -60,7 +60,9 @@ def run(data: Path) -> Tables:
                 dataset, "prototype"
             ),
             "train --dataset ohsumed -o OUT": lambda: workspace.train(dataset),
-            "curate suggest --dataset ohsumed": lambda: workspace.suggest(dataset),
+            "curate suggest --dataset ohsumed --only phrases": lambda: workspace.suggest(
+                dataset, kinds=["phrases"]
+            ),
             "db backup OUT": lambda: workspace.db.backup(home / "out"),
             "db restore OUT --no-copy": lambda: workspace.db.restore(home / "out", keep_copy=False),
         }

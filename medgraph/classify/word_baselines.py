@@ -22,6 +22,7 @@ from medgraph.graphs.matrices import Matrix
 _LARGEST_KERNEL = 20_000
 _SELECTED_TERMS = 2000
 _MOST_SVC_STEPS = 200_000
+_words_of = CountVectorizer(stop_words="english").build_analyzer()
 
 
 def _vectors(vectoriser: CountVectorizer, train: Corpus, test: Corpus) -> tuple[Matrix, Matrix]:
@@ -61,7 +62,7 @@ def _check_size(task: Task) -> None:
 
 
 def _words_and_neighbours(text: str) -> list[str]:
-    words = CountVectorizer(stop_words="english").build_analyzer()(text)
+    words = _words_of(text)
     return words + [" ".join(sorted(neighbours)) for neighbours in pairwise(words)]
 
 

@@ -28,6 +28,10 @@ for _command in (database.db, ontology.ontology, curate.curate, *datasets.COMMAN
     cli.add_command(_command)
 
 
+def _interrupted(error: BaseException | None) -> bool:
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _interrupted(error.__context__))
+
+
 def main() -> None:
     # The work is sparse, so BLAS threads would only spin; and it makes many small objects but few cycles.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -43,3 +47,7 @@ def main() -> None:
         sys.exit(
             f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}.{advice}"
         )
+    except Exception as error:
+        if not _interrupted(error):  # Ctrl-C in the middle of a message makes the driver's clean-up fail
+            raise
+        sys.exit("Aborted!")
