@@ -27,6 +27,7 @@ class Evidence:
     # From the concept to the one through which it counted most, each as id and name.
     path: list[dict[str, str]] = field(default_factory=list)
     affirmed: bool = True  # False where every mention is negated or a relative's
+    upward: bool = True  # False where the path leads to a child, as the kernel's links also do
 
     @property
     def lead(self) -> float:
@@ -35,7 +36,7 @@ class Evidence:
 
     @property
     def route(self) -> str:
-        steps = " > ".join(step["name"] for step in self.path)
+        steps = (" > " if self.upward else " < ").join(step["name"] for step in self.path)
         return (steps if self.affirmed else f"{steps} (not affirmed)") or (
             "(the word)" if self.kind == "word" else self.name
         )
@@ -158,7 +159,8 @@ def _evidence(
         via = max(
             pull, key=lambda through: pull[through] * (0.5 if through == concept else 1), default=concept
         )
-        steps = vocabulary.hierarchy.path(concept, via) or [concept, via]
+        upward = vocabulary.hierarchy.path(concept, via)
+        steps = upward or [concept, via]
         path = [
             {"id": each, "name": name}
             for each, name in zip(vocabulary.ids(steps), vocabulary.names(steps), strict=True)
@@ -177,6 +179,7 @@ def _evidence(
                 spans,
                 path,
                 affirmed,
+                bool(upward),
             )
         )
     for places, total in words.values():

@@ -16,7 +16,7 @@ def defined_short_forms(tokens: Tokens, mentions: Spans) -> Spans:
     """Each use of a defined short form, with its long form's concept, or BLOCKED where that has none."""
     first, stop, long_first = _definitions(tokens)
     rows = positions_in(mentions.stop, first)
-    concepts = np.append(mentions.value, BLOCKED)[rows]
+    concepts = np.concatenate([mentions.value, [BLOCKED]])[rows]
     # A term that merely ends the long form is too broad, unless it makes up most of it.
     covered = first - np.append(mentions.first, 0)[rows]
     concepts[covered * 2 < first - long_first] = BLOCKED

@@ -1,6 +1,7 @@
 """A document with its mentions and its graph, for Jupyter and for other graph libraries."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
 from medgraph.errors import InputError
@@ -39,7 +40,7 @@ class DocumentView:
                     "mentioned": step["id"] in mentioned,
                 }
                 nodes.setdefault(step["id"], node)["weight"] += lead
-            for child, parent in zip(evidence.path, evidence.path[1:], strict=False):
+            for child, parent in pairwise(evidence.path if evidence.upward else evidence.path[::-1]):
                 links[child["id"], parent["id"]] = {
                     "child": child["id"],
                     "parent": parent["id"],

@@ -107,4 +107,6 @@ def describe(edit: Edit) -> str:
         "retire": "{child} is no longer a {parent}",
         "label": "{document} is labelled {labels}",
     }[edit["kind"]]
-    return wording.format(**edit) + (" (dormant)" if edit.get("dormant") else "")
+    return wording.format(**edit | {"labels": "; ".join(edit.get("labels", []))}) + (
+        " (dormant)" if edit.get("dormant") else ""
+    )

@@ -198,3 +198,12 @@ def test_the_kernel_takes_a_similarity_matrix_and_counts_all_on_request(vocabula
 def test_a_large_corpus_is_learned_in_parts(vocabulary, notes, monkeypatch):
     monkeypatch.setattr("medgraph.classify.graph._DOCUMENTS_AT_ONCE", 5)
     assert list(GraphClassifier(vocabulary).fit(*notes).predict(NEW)) == ["heart", "lung"]
+
+
+def test_a_kernels_path_to_a_child_points_down(vocabulary):
+    model = (
+        KernelClassifier(vocabulary)
+        .fit(["Asthma"] * 3 + ["Lung disease, fever", "Angina", "Angina, lung disease"], list("aaabbb"))
+        .model_
+    )
+    assert model.explain(["Lung disease"], "a")[0].evidence[0].route == "Lung Diseases < Asthma"
