@@ -43,8 +43,7 @@ class Administration:
         with session.writing():
             # What is half written is finished from files beside the database, which a dump does not hold.
             session.ready()
-            for dataset in stored_datasets(session):
-                dataset.update()
+            stored_datasets(session)
             session.disconnect()
             with server.offline(), atomic_write(path) as stream:
                 server.admin("database", "dump", "neo4j", "--to-stdout", stdout=stream)

@@ -265,14 +265,12 @@ class Dataset:
 
 
 def stored_datasets(session: Session) -> list[Dataset]:
-    """All of them, after finishing any deletion that was interrupted."""
-    datasets = []
-    for name in session.database.value("dataset/names"):
-        if (session.database.value("dataset/read", dataset=name) or {}).get("pending") == "delete":
-            Dataset(session, name).delete()
-        else:
-            datasets.append(Dataset(session, name))
-    return datasets
+    """All of them, after finishing any ingest or deletion that was interrupted."""
+    with session.writing():
+        for name in session.database.value("dataset/names"):
+            if (state := session.database.value("dataset/read", dataset=name)).get("pending"):
+                finish_pending(session, name, state)
+        return [Dataset(session, name) for name in session.database.value("dataset/names")]
 
 
 def _options(state: dict[str, Any]) -> ExtractOptions:
