@@ -28,6 +28,13 @@ _SERVER = "org.neo4j.server.CommunityEntryPoint"
 _ADMIN = "org.neo4j.cli.AdminTool"
 _JAVA_OPTIONS = [
     "-XX:+UseParallelGC",
+    # With its defaults, the optimising compiler takes a whole core for the first minute of bulk writes.
+    "-XX:MaxInlineLevel=5",
+    "-XX:FreqInlineSize=100",
+    "-XX:Tier4InvocationThreshold=25000",
+    "-XX:Tier4MinInvocationThreshold=3000",
+    "-XX:Tier4CompileThreshold=75000",
+    "-XX:+IgnoreUnrecognizedVMOptions",
     "-Dfile.encoding=UTF-8",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
 ]
@@ -106,7 +113,7 @@ class ManagedServer:
         arguments = [f"--home-dir={self._path}", f"--config-dir={self._path / 'conf'}", "--console-mode"]
         with self._output.open("wb") as output:
             server = subprocess.Popen(
-                [*self._java(f"-Xmx{settings.memory('HEAP', '2g')}"), _SERVER, *arguments],
+                [*self._java(), _SERVER, *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
@@ -143,7 +150,8 @@ class ManagedServer:
 
     def _java(self, *options: str) -> list[str]:
         class_path = os.pathsep.join([str(programs.neo4j_folder() / "lib" / "*"), str(self._path / "web")])
-        return [programs.java(), *options, *_JAVA_OPTIONS, "-cp", class_path]
+        heap = settings.memory("HEAP", "2g")
+        return [programs.java(), f"-Xms{heap}", f"-Xmx{heap}", *options, *_JAVA_OPTIONS, "-cp", class_path]
 
     def _prepare(self, data: Path) -> None:
         """Point Neo4j at a data folder that knows the password."""
@@ -168,9 +176,7 @@ class ManagedServer:
     ) -> None:
         """Run `neo4j-admin`. The arguments go through a private file, since others can read a command line."""
         # A short job ends before the optimising compiler pays for itself.
-        java = self._java(
-            f"-Xmx{settings.memory('HEAP', '2g')}", *([] if long else ["-XX:TieredStopAtLevel=1"])
-        )
+        java = self._java(*([] if long else ["-XX:TieredStopAtLevel=1"]))
         with tempfile.TemporaryDirectory(dir=self._path, prefix="scratch-") as scratch:
             file = Path(scratch, "arguments")
             file.write_bytes(
