@@ -129,8 +129,12 @@ class Curator:
 
     def edits(self) -> list[Edit]:
         """All of them, also those made in plain Cypher. A `dormant` one has lost its concept or document."""
-        self._session.ready()
-        return read_edits(self._session.database, "terms", "links", "labels")
+        with self._session.writing():
+            self._session.ready()
+            database = self._session.database
+            for dataset in database.value("dataset/names"):
+                database.run("dataset/overrule_labels", dataset=dataset)
+            return read_edits(database, "terms", "links", "labels")
 
     def undo(self, ids: str | Sequence[str] = (), why: str | None = None) -> list[Edit]:
         """Undo edits by their ids, or all whose reason is `why`."""

@@ -24,3 +24,23 @@ def test_files_for_an_own_server(cli, tmp_path):
     assert "medgraph/ancestors.cypher" in zipfile.ZipFile(tmp_path / "medgraph-favourites.zip").namelist()
     assert "node.Mentioned" in (tmp_path / "medgraph.grass").read_text()
     assert "runnable" in (tmp_path / "medgraph.html").read_text()
+
+
+def test_the_favourites_can_be_dropped_on_the_browser(demo, page, cli, tmp_path):
+    workspace, _ = demo
+    cli("db", "browser-files", tmp_path)
+    page.goto(workspace.db.start().browser)
+    page.wait_for_selector("[data-testid=password]")
+    files = page.evaluate_handle(
+        """bytes => {
+            const transfer = new DataTransfer();
+            transfer.items.add(new File([new Uint8Array(bytes)], 'medgraph-favourites.zip', {type: 'application/zip'}));
+            return transfer;
+        }""",
+        list((tmp_path / "medgraph-favourites.zip").read_bytes()),
+    )
+    for event in ("dragenter", "drop"):
+        page.dispatch_event("[data-testid=password]", event, {"dataTransfer": files})
+    page.wait_for_function(
+        "(localStorage.getItem('neo4j.documents') || '').includes('most telling concepts')", timeout=10_000
+    )

@@ -50,6 +50,7 @@ def test_edits_take_effect_last_and_can_be_undone_and_imported(
 ):
     assert state(workspace) == ORIGINAL
     edit(workspace, cypher)
+    assert workspace.curator().edits()[-1]["labels"] == ["lung"]
     assert state(workspace) == EDITED
     assert workspace.train(notes_file, dataset="notes").predict(["Takotsubo"]) == ["heart"]
 
