@@ -5,5 +5,5 @@ MATCH (dataset:Dataset {name: $dataset})
 UNWIND $rows AS row
 CREATE (d:Document)-[:IN]->(dataset) SET d = row
 WITH d UNWIND d.file_labels AS name
-MATCH (label:Label {dataset: $dataset, name: name})
+MATCH (label:Label {dataset: $dataset, name: name}) USING INDEX SEEK label:Label(dataset, name)
 CREATE (d)-[:HAS_LABEL {source: 'file'}]->(label)

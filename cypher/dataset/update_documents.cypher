@@ -11,5 +11,5 @@ CALL (d) {
   DELETE link
 }
 UNWIND d.file_labels AS name
-MATCH (label:Label {dataset: $dataset, name: name})
+MATCH (label:Label {dataset: $dataset, name: name}) USING INDEX SEEK label:Label(dataset, name)
 MERGE (d)-[:HAS_LABEL {source: 'file'}]->(label)

@@ -2,7 +2,11 @@
 // $dataset: the dataset's name
 // $concepts: the ids that the graphs' nodes point into
 // $rows: id, digest, mentioned and added nodes as [concept, weight], and links as [child, parent, weight]
-CALL () { UNWIND $concepts AS id OPTIONAL MATCH (c:Concept {id: id}) RETURN collect([c, c.name]) AS concepts }
+CALL () {
+  UNWIND $concepts AS id
+  OPTIONAL MATCH (c:Concept {id: id}) USING INDEX SEEK c:Concept(id)
+  RETURN collect([c, c.name]) AS concepts
+}
 UNWIND $rows AS row
 MATCH (d:Document {dataset: $dataset, id: row[0]}) USING INDEX SEEK d:Document(dataset, id)
 SET d.graph = row[1]

@@ -5,5 +5,5 @@ UNWIND $rows AS row
 MATCH (d:Document {dataset: $dataset, id: row[0]}) USING INDEX SEEK d:Document(dataset, id)
 SET d.mentions = row[1]
 WITH d, row UNWIND row[2] AS mention
-MATCH (c:Concept {id: mention[0]})
+MATCH (c:Concept {id: mention[0]}) USING INDEX SEEK c:Concept(id)
 CREATE (d)-[:MENTIONS {count: mention[1], negated: mention[2], family: mention[3], opening: mention[4]}]->(c)

@@ -1,7 +1,7 @@
 // Deletes concepts that left their source. One with an edit, or a link from other data, is kept and returned.
 // $ids: the concepts
 UNWIND $ids AS id
-MATCH (c:Concept {id: id})
+MATCH (c:Concept {id: id}) USING INDEX SEEK c:Concept(id)
 CALL (c) { MATCH (c)<-[derived:MENTIONS|HAS_CONCEPT]-() DELETE derived }
 CALL (c) { MATCH (c)<-[:OF]-(node:GraphNode) DETACH DELETE node }
 WITH c, c.id AS id, c.name AS name, coalesce(c.codes, []) AS codes, EXISTS { (c)--() } AS kept

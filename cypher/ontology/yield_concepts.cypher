@@ -2,7 +2,7 @@
 // $ids: the concepts
 // $source: the source that takes them
 UNWIND $ids AS id
-MATCH (c:Concept {id: id})
+MATCH (c:Concept {id: id}) USING INDEX SEEK c:Concept(id)
 FOREACH (text IN [c.name] + [term IN coalesce(c.terms, []) WHERE term <> c.name] |
   CREATE (:Synonym {text: text, source: c.source, by: c.by, at: c.at, why: c.why})-[:OF]->(c))
 SET c.source = $source

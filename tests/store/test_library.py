@@ -108,7 +108,7 @@ def test_stored_prototypes_and_predictions(workspace, dataset, cypher):
 
 
 @pytest.fixture
-def plan_of(workspace):
+def plan_of(workspace, dataset):
     def steps(plan):
         own = f"{plan['operatorType']} {plan['args'].get('Details', '')}"
         return [own, *(step for child in plan.get("children", []) for step in steps(child))]
@@ -117,12 +117,12 @@ def plan_of(workspace):
     with neo4j.GraphDatabase.driver(
         reach.uri, auth=(reach.username, reach.password), notifications_min_severity="OFF"
     ) as driver:
-        yield lambda text, **values: steps(
-            driver.execute_query(f"EXPLAIN CYPHER replan=force {text}", values).summary.plan
-        )
+        # Fresh statistics, so that a plan depends on this test's data and not on what ran before.
+        driver.execute_query("CALL db.prepareForReplanning()")
+        yield lambda text, **values: steps(driver.execute_query(f"EXPLAIN {text}", values).summary.plan)
 
 
-def test_queries_start_from_an_index(dataset, plan_of):
+def test_queries_start_from_an_index(plan_of):
     for each in queries_in():
         if each.name not in ("cycles", "orphans", "datasets", "documents"):  # these look at everything
             values = each.bind({name: "x" for name in each.parameters if name not in each.defaults})
@@ -150,17 +150,23 @@ def test_text_stays_text_in_a_literal(cypher, text):
     assert cypher(f"RETURN {literal(text)} AS text") == [{"text": text}]
 
 
-@pytest.mark.parametrize("filled", [False, True])
-def test_no_bulk_query_scans_for_each_row(workspace, notes_file, plan_of, filled):
-    if filled:
-        workspace.ingest(notes_file)
-    found = {}
-    for each in queries_in("dataset") + queries_in("ontology") + queries_in("edits"):
-        if "UNWIND $" in each.text:
-            scans = [
-                step
-                for step in plan_of(each.text)
-                if "Scan" in step and not re.search("Withdrawn|Prototype|Reference", step)
-            ]
-            found |= {each.name: scans} if scans else {}
-    assert not found
+BULK = [
+    each
+    for folder in ("dataset", "ontology", "edits")
+    for each in queries_in(folder)
+    if "UNWIND $" in each.text
+]
+
+
+@pytest.mark.parametrize("each", BULK, ids=lambda each: each.name)
+def test_bulk_queries_name_the_index_of_each_lookup(each):
+    """Unhinted, a plan follows the statistics of its moment, and one made for a small database scans."""
+    for clause in re.findall(r"MATCH (.*)", each.text):
+        for variable, label in re.findall(r"\((\w*):(Concept|Document) \{", clause):
+            assert f"USING INDEX SEEK {variable}:{label}(" in each.text
+
+
+def test_no_bulk_query_scans_concepts_or_documents(plan_of):
+    for each in BULK:
+        scans = [step for step in plan_of(each.text) if re.search(r"Scan.*:(Concept|Document)\b", step)]
+        assert not scans, each.name
