@@ -1,9 +1,9 @@
-"""Short forms that a text defines for itself, as in "mitral stenosis (MS)"."""
+"""Short forms that a text defines for itself, as in "mitral stenosis (MS)" or "MS (mitral stenosis)"."""
 
 import numpy as np
 
 from medgraph.arrays import MIX, HashTable, distinct, positions_in
-from medgraph.extract.lexicon import LOWER, NUMBER, TITLE
+from medgraph.extract.lexicon import CAPITALS, LOWER, NUMBER, TITLE
 from medgraph.extract.phrases import Spans, extend, span_keys
 from medgraph.extract.terms import BLOCKED
 from medgraph.extract.tokens import CLOSE, COMMA, DASH, OPEN, STOP, Tokens
@@ -14,13 +14,9 @@ _SHORTEST, _LONGEST = 2, 10
 
 def defined_short_forms(tokens: Tokens, mentions: Spans) -> Spans:
     """Each use of a defined short form, with its long form's concept, or BLOCKED where that has none."""
-    first, stop, long_first = _definitions(tokens)
-    rows = positions_in(mentions.stop, first)
-    concepts = np.concatenate([mentions.value, [BLOCKED]])[rows]
-    # A term that merely ends the long form is too broad, unless it makes up most of it.
-    covered = first - np.append(mentions.first, 0)[rows]
-    concepts[covered * 2 < first - long_first] = BLOCKED
-
+    first, stop, concepts = Spans.joined(
+        [_after_long_form(tokens, mentions), _before_long_form(tokens, mentions)]
+    )
     cased = tokens.words.cased
     openers = positions_in(distinct(cased[tokens.kind[first]]), cased) >= 0
     at = np.flatnonzero(openers.take(tokens.kind))
@@ -39,6 +35,27 @@ def defined_short_forms(tokens: Tokens, mentions: Spans) -> Spans:
 
 def _in_document(tokens: Tokens, keys: np.ndarray, at: np.ndarray) -> np.ndarray:
     return keys + tokens.document[at].astype(np.uint64) * MIX
+
+
+def _after_long_form(tokens: Tokens, mentions: Spans) -> Spans:
+    first, stop, long_first = _definitions(tokens)
+    rows = positions_in(mentions.stop, first)
+    concepts = np.concatenate([mentions.value, [BLOCKED]])[rows]
+    # A term that merely ends the long form is too broad, unless it makes up most of it.
+    covered = first - np.append(mentions.first, 0)[rows]
+    concepts[covered * 2 < first - long_first] = BLOCKED
+    return Spans(first, stop, concepts)
+
+
+def _before_long_form(tokens: Tokens, mentions: Spans) -> Spans:
+    """A word in capitals, before a mention that fills its brackets and spells it out."""
+    long = mentions.take(np.flatnonzero(tokens.gap[mentions.first] & (OPEN | STOP) == OPEN))
+    at = long.first - 1
+    likely = (tokens.gap[long.stop] & CLOSE > 0) & (tokens.shape[at] & CAPITALS > 0)
+    long = long.take(np.flatnonzero(likely & (tokens.end[at] - tokens.start[at] >= _SHORTEST)))
+    pairs = zip(tokens.quote(long.first - 1, long.first), tokens.quote(long.first, long.stop), strict=True)
+    spelled = [len(text) > len(short) and _long_form_start(short, text) == 0 for short, text in pairs]
+    return Spans(long.first - 1, long.first, long.value).take(np.flatnonzero(spelled))
 
 
 def _definitions(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -11,12 +11,14 @@ from medgraph.extract.lexicon import FUNCTION_WORD, LOWER, NUMBER, Lexicon
 from medgraph.extract.phrases import PhraseTable, Spans, leftmost_longest
 from medgraph.extract.tokens import (
     BREAK,
+    BULLET,
     CLOSE,
     COLON,
     COMMA,
     DASH,
     ITEM,
     OPEN,
+    PERIOD,
     QUESTION,
     START,
     STOP,
@@ -24,7 +26,7 @@ from medgraph.extract.tokens import (
 )
 
 # How many words that are neither mentions, function words nor items of a list a cue reaches over.
-_REACH_FORWARD, _REACH_BACK, _REACH_OF_RELATIVE = 4, 2, 12
+_REACH_FORWARD, _REACH_BACK, _REACH_OF_RELATIVE = 5, 2, 12
 
 
 class Context(NamedTuple):
@@ -40,6 +42,9 @@ class ContextRules:
     def __init__(self, lexicon: Lexicon) -> None:
         lists = lexicon.language.rules["cues"]
         self._bits = {name: 1 << position for position, name in enumerate(lists)}
+        self._ahead, self._behind = (
+            sum(bit for name, bit in self._bits.items() if side in name) for side in ("_before", "_after")
+        )
         kinds: dict[str, int] = defaultdict(int)
         for name, listed in lists.items():
             for phrase in phrases(listed):
@@ -51,6 +56,12 @@ class ContextRules:
         # A cue inside a longer term is part of a name: "migraine without aura".
         in_term = mentions.take(np.flatnonzero(mentions.stop - mentions.first > 1)).covers(len(tokens))
         found = found.take(np.flatnonzero(~(in_term[found.first] & in_term[found.stop - 1])))
+        # In "was negative for", the cue that looks ahead wins over the one that it overlaps.
+        ahead = found.take(np.flatnonzero((found.value & self._ahead > 0) & (found.stop - found.first > 1)))
+        joints = np.sort(np.concatenate([ahead.first + 1, ahead.stop - 1]))
+        found = found.take(
+            np.flatnonzero((found.value & self._behind == 0) | (positions_in(joints, found.stop) < 0))
+        )
         cues = found.take(leftmost_longest(found.first, found.stop))
         scopes = _Scopes(tokens, mentions, cues, self._bits)
         return Context(cues, scopes.negated(), scopes.family(), scopes.uncertain())
@@ -59,6 +70,10 @@ class ContextRules:
 def _between(places: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
     """How many of the sorted places lie from each start up to, and without, each stop."""
     return np.searchsorted(places, stop) - np.searchsorted(places, start)
+
+
+def _next(places: np.ndarray, start: np.ndarray) -> np.ndarray:
+    return np.asarray(places[np.searchsorted(places, start)])
 
 
 def _first_found(*choices: np.ndarray) -> np.ndarray:
@@ -78,6 +93,7 @@ class _Scopes:
         marks = gap[marked]
         self.commas = marked[marks & COMMA > 0]
         self.breaks = marked[marks & (STOP | ITEM) > 0]
+        self.bullets = marked[marks & BULLET > 0]
         self.colons = marked[marks & COLON > 0]
         self.closings = marked[marks & (CLOSE | OPEN) > 0]
         self.conjunctions = cues.first[self.are("conjunction")]
@@ -104,20 +120,27 @@ class _Scopes:
         next_field &= _between(self.breaks, cues.stop, colon) == 0
         final = (gap_after & (BREAK ^ COLON) > 0) | next_field
         answers = self.are("negated_answer", "negated_verdict") & asked & final
-        verdicts = (
-            self.are("negated_verdict")
-            & (final | (gap_before & DASH > 0))
-            & (gap_before & (STOP | COMMA) == 0)
+        hyphenated = (gap_before & (DASH | COLON) == DASH) & ~self.are("negated_before")
+        verdicts = self.are("negated_verdict") & (final | hyphenated) & (gap_before & (STOP | COMMA) == 0)
+        numbered = (gap_after & PERIOD > 0) & (tokens.shape.take(cues.stop, mode="clip") & NUMBER > 0)
+        verdicts &= ~(numbered & self.are("negated_before"))  # "Tylenol No. 3"
+        objects = (
+            self.are("negated_object") & (gap_after == 0) & (positions_in(mentions.first, cues.stop) >= 0)
         )
-        opening = ~answers & ~verdicts
+        opening = (self.are("negated_before") | objects) & ~answers & ~verdicts
         negated = _first_found(
-            self.forward(self.are("negated_before") & opening, self.clause_ends, _REACH_FORWARD),
+            self.forward(opening, self.clause_ends, _REACH_FORWARD),
             self.next_mention(self.are("negated_near")),
             self.field(answers),
             self.backward(verdicts, 0),
-            self.backward(self.are("negated_after"), _REACH_BACK),
-            self.backward(self.are("negated_after_list"), _REACH_BACK, lists=True),
+            self.backward(self.are("negated_after") & ~objects, _REACH_BACK),
+            self.backward(self.are("negated_after_list") & ~objects, _REACH_BACK, lists=True),
         )
+        # "Allergies: no known allergies" denies its own heading.
+        last_words = tokens.words.general[tokens.kind[mentions.stop - 1]]
+        rows = np.flatnonzero((negated[1:] >= 0) & (last_words[1:] == last_words[:-1]))
+        rows = rows[asked[negated[rows + 1]] & (cues.first[negated[rows + 1]] == mentions.stop[rows])]
+        negated[rows] = negated[rows + 1]
         # "No fever, cough present" affirms its last item.
         affirmed = positions_in(mentions.stop, cues.first[self.are("affirmed")])
         affirmed = affirmed[affirmed >= 0]
@@ -128,13 +151,18 @@ class _Scopes:
         cues = self.cues
         informant = positions_in(cues.stop[self.are("informant")], cues.first) >= 0
         ends = self.ends(self.are("contrast", "subject"))
+        gap = self.tokens.gap
+        bracketed = (gap[cues.first] & OPEN > 0) & (gap[cues.stop] & (CLOSE | COMMA) > 0)  # "gout (father)"
         return _first_found(
+            self.backward(self.are("family_before") & bracketed, 0),
             self.forward(self.are("family_before") & ~informant, ends, _REACH_OF_RELATIVE),
             self.backward(self.are("family_after"), _REACH_BACK, lists=True),
         )
 
     def uncertain(self) -> np.ndarray:
+        final = self.tokens.gap[self.cues.stop] & (BREAK ^ COLON) > 0
         return _first_found(
+            self.backward(self.are("uncertain_verdict") & final, 0),
             self.forward(self.are("uncertain_before"), self.clause_ends, _REACH_BACK),
             self.backward(self.are("uncertain_after"), _REACH_BACK),
         )
@@ -157,9 +185,10 @@ class _Scopes:
         start = self.cues.stop[rows]
         # A colon straight after a cue opens its list ("Denies: fever"), and a later one is another field.
         colon = np.append(self.colons, len(self.tokens))[np.searchsorted(self.colons, start, "right")]
-        stop = np.minimum(
-            ends[np.searchsorted(ends, start)], np.append(start[1:], len(self.tokens))[: len(rows)]
-        )
+        unbulleted = ends[self.tokens.gap[ends] & BULLET == 0]
+        bulleted = self.tokens.gap[start] & (COLON | BULLET) == COLON | BULLET
+        stop = np.where(bulleted, _next(unbulleted, start), _next(ends, start))
+        stop = np.minimum(stop, np.append(start[1:], len(self.tokens))[: len(rows)])
         field = colon < stop
         last_comma = np.append(0, self.commas)[np.searchsorted(self.commas, colon)]
         stop = np.where(field & (last_comma > start), last_comma, stop)
@@ -169,6 +198,7 @@ class _Scopes:
         rows, inside = self._in_scopes(rows, start, stop)
         span = self.cues.stop[rows], self.mentions.first[inside]
         items = _between(self.commas, span[0] + 1, span[1] + 1) + _between(self.conjunctions, *span)
+        items += _between(self.bullets, *span)
         near = _between(self.fillers, *span) <= reach + 2 * items
         return self._marks(rows[near], inside[near])
 

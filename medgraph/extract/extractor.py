@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from medgraph.extract.lexicon import Lexicon
 from medgraph.extract.matcher import Matches, match_terms, with_short_forms
 from medgraph.extract.mentions import Mention, Reading
 from medgraph.extract.options import ExtractOptions
+from medgraph.extract.rearrangements import rearrangements
 from medgraph.extract.sections import SectionRules
 from medgraph.extract.terms import CURATED, TermCompiler, TermTable
 from medgraph.extract.tokens import Tokens, tokenise
@@ -71,7 +73,7 @@ class Extractor:
     def __init__(self, vocabulary: Vocabulary, options: ExtractOptions | None = None) -> None:
         self.vocabulary = vocabulary
         self.options = options = options or ExtractOptions()
-        plain = Lexicon(vocabulary.language)
+        self._plain = plain = Lexicon(vocabulary.language)
         self._context = ContextRules(plain)
         self._sections = SectionRules(plain)
         self._kept_sections = self._choose_sections()
@@ -116,12 +118,11 @@ class Extractor:
 
     def _match(self, tokens: Tokens) -> Matches:
         vocabulary, allowed = self.vocabulary, self._allowed
+        match = partial(match_terms, tokens, rearrangements(tokens, self._plain), vocabulary.loaded_hierarchy)
         if self._quickumls:
-            curated = match_terms(
-                tokens, [vocabulary.curated_terms, *self._short_forms], vocabulary.loaded_hierarchy
-            )
+            curated = match([vocabulary.curated_terms, *self._short_forms])
             return self._quickumls.match(tokens, curated, allowed).only(allowed)
-        matches = match_terms(tokens, self._tables, vocabulary.loaded_hierarchy, allowed, vocabulary.silenced)
+        matches = match(self._tables, allowed, vocabulary.silenced)
         return with_short_forms(tokens, matches).only(allowed)
 
     def _correct(self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray) -> dict[int, str]:

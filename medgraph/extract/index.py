@@ -62,7 +62,7 @@ class Index:
         language = Language.english()
         lexicon = Lexicon(language)
         compiler = TermCompiler(lexicon, int(concepts["terms"].list.len().sum()))
-        known, usage = [], Counter[str]()
+        known, usage = [hash_strings(language.spell(language.rules["spelled_right"].split()))], Counter[str]()
         for piece in concepts.with_row_index().iter_slices(_CONCEPTS_AT_ONCE):
             rows = piece.select("index", "name", "terms", minor=pl.col("id").str.contains(MINOR_ID))
             rows = rows.explode("terms").drop_nulls("terms")
@@ -80,7 +80,7 @@ class Index:
         known.append(tokens.words.spelled)
         usage.update(_word_usage(tokens, np.ones(len(tokens.origins), bool), language))
         idioms = phrases(language.rules["not_mentions"])
-        compiler.add(idioms, np.full(len(idioms), terms.BLOCKED), np.full(len(idioms), terms.CURATED_BLOCK))
+        compiler.add(idioms, np.full(len(idioms), terms.BLOCKED), np.full(len(idioms), terms.NAME))
         type_sets = concepts["types"].list.join("\x1f")
         kinds = type_sets.unique().sort()
         meta = {

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,7 +26,12 @@ def fold(word: str) -> str:
 
 
 def phrases(listed: str) -> list[str]:
-    return [" ".join(phrase.split()) for phrase in listed.split(",")]
+    """Spell out a list in which `a/b` is either word and `a?` may be left out."""
+    return [
+        " ".join(filter(None, words))
+        for phrase in listed.split(",")
+        for words in product(*(word.replace("?", "/").split("/") for word in phrase.split()))
+    ]
 
 
 def parse_short_forms(text: str, origin: str) -> dict[str, list[str]]:
@@ -46,7 +52,9 @@ class Language:
         self.rules = rules
         self.function_words = frozenset(rules["function_words"].split())
         self.abbreviated = frozenset(rules["abbreviated"].split())
+        self.prefixes = rules["prefixes"].split()
         self.confusable = rules["confusable"].split()
+        self.alike = [set(letters) for letters in rules["alike"].split()]
 
     @classmethod
     def english(cls) -> Self:

@@ -10,7 +10,7 @@ from medgraph.extract import terms
 from medgraph.extract.abbreviations import defined_short_forms
 from medgraph.extract.lexicon import CAPITALS, ENGLISH, FREQUENT, FUNCTION_WORD, LOWER, NUMBER, TITLE
 from medgraph.extract.phrases import Spans, leftmost_longest
-from medgraph.extract.rearrangements import Rearranged, rearrangements
+from medgraph.extract.rearrangements import Rearranged
 from medgraph.extract.terms import BLOCKED, TermTable
 from medgraph.extract.tokens import BREAK, STOP, Tokens
 from medgraph.ontology.hierarchy import Hierarchy, pair, unpair
@@ -42,27 +42,34 @@ class _Candidates(NamedTuple):
     concept: np.ndarray
     score: np.ndarray
 
+    @classmethod
+    def joined(cls, parts: Sequence["_Candidates"]) -> "_Candidates":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
     def take(self, rows: np.ndarray) -> "_Candidates":
         return _Candidates(*(column[rows] for column in self))
 
 
 def match_terms(
     tokens: Tokens,
-    tables: Sequence[TermTable],
+    reordered: list[Rearranged],
     hierarchy: Hierarchy,
+    tables: Sequence[TermTable],
     allowed: np.ndarray | None = None,
     silenced: np.ndarray | None = None,
 ) -> Matches:
     """Both masks are over concepts. `allowed` settles an ambiguity and never shortens a match; the
     loaded terms of a `silenced` concept are no terms."""
-    reordered = rearrangements(tokens)
-    parts = [
-        part for table in tables for part in (_candidates(tokens, table), *_rearranged(reordered, table))
-    ]
-    found = _Candidates(*map(np.concatenate, zip(*parts, strict=True)))
-    if silenced is not None:
-        found = found.take(np.flatnonzero(~silenced[found.concept] | (found.score & _CURATED > 0)))
-    found = _without_blocked_terms(found, len(tokens))
+
+    def admitted(parts: list[_Candidates]) -> _Candidates:
+        found = _Candidates.joined(parts)
+        if silenced is not None:
+            exempt = (found.score & _CURATED > 0) | (found.concept == BLOCKED)
+            found = found.take(np.flatnonzero(~silenced[found.concept] | exempt))
+        return _without_blocked_terms(found, len(tokens))
+
+    as_written = _without_outgrown(admitted([_candidates(tokens, table) for table in tables]), len(tokens))
+    found = admitted([as_written, *(part for table in tables for part in _rearranged(reordered, table))])
     chosen = leftmost_longest(found.first, found.stop)
     stop_at = np.zeros(len(tokens), np.intp)
     stop_at[found.first[chosen]] = found.stop[chosen]
@@ -75,11 +82,24 @@ def _without_blocked_terms(found: _Candidates, size: int) -> _Candidates:
     blocked = found.concept == BLOCKED
     begins_block = np.zeros(size, bool)
     begins_block[found.first[blocked]] = True
-    rows = np.flatnonzero(begins_block[found.first])
-    spans = pair(found.first[rows], found.stop[rows])
-    both = np.intersect1d(spans[blocked[rows]], spans[~blocked[rows]])
+    rows = np.flatnonzero(begins_block.take(found.first))
+    spans, blocks = pair(found.first[rows], found.stop[rows]), blocked[rows]
+    curated = found.score[rows] & _CURATED > 0
+    # A curator's synonym outranks the language's own blocks, and yields only to a curator's block.
+    spared = ~blocks & curated & ~np.isin(spans, spans[blocks & curated])
     kept = np.ones(len(blocked), bool)
-    kept[rows[positions_in(both, spans) >= 0]] = False
+    kept[rows] = spared | ~np.isin(spans, np.intersect1d(spans[blocks], spans[~blocks]))
+    return found.take(np.flatnonzero(kept))
+
+
+def _without_outgrown(found: _Candidates, size: int) -> _Candidates:
+    """A term yields to a longer one that begins at its last word: "three-vessel coronary artery disease"."""
+    lengths = found.stop - found.first
+    rows = np.flatnonzero(lengths > 1)
+    longest = np.zeros(size, np.int8)
+    np.maximum.at(longest, found.first[rows], lengths[rows].astype(np.int8))
+    kept = np.ones(len(lengths), bool)
+    kept[rows] = longest[found.stop[rows] - 1] <= lengths[rows]
     return found.take(np.flatnonzero(kept))
 
 
@@ -98,11 +118,12 @@ def _candidates(tokens: Tokens, table: TermTable) -> _Candidates:
     exact, standing = exactness > 0, traits & terms.STANDING
     score = standing + exact * np.int16(_EXACT) + (standing >= terms.CURATED) * np.int16(_CURATED)
     score += (exactness > 1) * np.int16(_LITERAL)
-    valid = exact | (standing != terms.CURATED_BLOCK)
-    capitals = tokens.shape.take(first) & CAPITALS > 0
-    doubtful = np.flatnonzero((traits > terms.STANDING) | (standing <= terms.MINOR_NAME) | capitals)
+    concept = table.concept.take(entries)
+    valid = exact | (concept != BLOCKED)
+    suspect = tokens.shape.take(first) & (CAPITALS | FUNCTION_WORD) > 0
+    doubtful = np.flatnonzero((traits > terms.STANDING) | (standing <= terms.MINOR_NAME) | suspect)
     valid[doubtful] &= _credible(tokens, first[doubtful], stop[doubtful], traits[doubtful], exact[doubtful])
-    return _Candidates(first, stop, table.concept.take(entries), score).take(np.flatnonzero(valid))
+    return _Candidates(first, stop, concept, score).take(np.flatnonzero(valid))
 
 
 def _credible(
@@ -127,16 +148,19 @@ def _credible(
     spelled_out = (
         single & (size <= 3) & (head & (CAPITALS | FREQUENT) == CAPITALS) & ((before | after) & LOWER > 0)
     )
-    credible = np.where(
-        traits & terms.ACRONYM > 0, acronym, ~spelled_out | (standing >= terms.LISTED_ALTERNATIVE)
-    )
+    word = ~spelled_out | (standing >= terms.LISTED_ALTERNATIVE)
+    word &= (
+        ~single | (head & FUNCTION_WORD == 0) | (standing >= terms.CURATED)
+    )  # "will" is no singular of "Wills"
+    credible = np.where(traits & terms.ACRONYM > 0, acronym, word)
     credible &= (traits & terms.CAPITAL_FIRST == 0) | (head & CAPITALS > 0) & (tokens.gap[first] & STOP == 0)
     credible &= (traits & terms.CAPITAL_LAST == 0) | (tail & CAPITALS > 0) | closed
     credible &= (traits & terms.SYMBOL == 0) | (head & (TITLE | FUNCTION_WORD) == TITLE)
     credible &= (traits & terms.INVERTED == 0) | closed | (standing >= terms.CURATED)
-    # A rare record's trade name or code that is also a word or very short: "Today", "Fore", "Pab".
+    # A rare record's trade name or code that is also a word or very short: "Today", "Pab", "Pain-Free".
     word_like = (head & ENGLISH > 0) & (standing == terms.MINOR_SYNONYM) | (head & FREQUENT > 0) | (size <= 4)
-    return credible & ~(minor & single & (word_like | ~exact))
+    phrase_like = minor & (stop - first == 2) & (head & tail & FREQUENT > 0)
+    return credible & ~(minor & single & (word_like | ~exact)) & ~phrase_like
 
 
 def _rearranged(reordered: list[Rearranged], table: TermTable) -> list[_Candidates]:
@@ -152,6 +176,7 @@ def _rearranged(reordered: list[Rearranged], table: TermTable) -> list[_Candidat
         if witnesses is not None:  # in "colon and breast cancer", the cancer beats the colon
             score += _EXACT + _LITERAL + 4 * _SUPPORT
         plain = np.flatnonzero((traits >= terms.SYNONYM) & (traits <= terms.CURATED))
+        plain = plain[table.concept[entries[plain]] != BLOCKED]
         parts.append(_Candidates(first[rows], stop[rows], table.concept[entries], score).take(plain))
     return parts
 

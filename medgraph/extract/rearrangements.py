@@ -1,15 +1,16 @@
-"""Terms whose words a text has apart: "cancer of the lung", "ovarian, colon and breast cancer"."""
+"""Terms that a text words otherwise: "cancer of the lung", "colon and breast cancer", "sub-dural", "Crohn's"."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from medgraph.arrays import hash_strings
-from medgraph.extract.lexicon import FUNCTION_WORD, NUMBER
+from medgraph.arrays import hash_strings, positions_in
+from medgraph.extract.lexicon import FREQUENT, FUNCTION_WORD, NUMBER, Lexicon
 from medgraph.extract.phrases import extend
-from medgraph.extract.tokens import BREAK, COMMA, DASH, Tokens
+from medgraph.extract.tokens import BREAK, COMMA, DASH, NEWLINE, Tokens, tokenise
 
-_OF, _THE, _AND, _OR = hash_strings(["of", "the", "and", "or"])
+_OF, _IN, _AND, _OR = hash_strings(["of", "in", "and", "or"])
+_DETERMINERS = hash_strings(["the", "his", "her"])
 _LONGEST_LIST = 5
 
 
@@ -23,13 +24,21 @@ class Rearranged(NamedTuple):
     witnesses: np.ndarray | None = None
 
 
-def rearrangements(tokens: Tokens) -> list[Rearranged]:
+def rearrangements(tokens: Tokens, lexicon: Lexicon) -> list[Rearranged]:
+    """`lexicon` must be one that corrects no spelling."""
+    return _reordered(tokens) + _closed_up(tokens, lexicon) + _eponyms(tokens, lexicon)
+
+
+def _reordered(tokens: Tokens) -> list[Rearranged]:
     folded = tokens.words.folded
-    joints = np.flatnonzero(np.isin(folded, [_OF, _AND, _OR]).take(tokens.kind))
+    joints = np.flatnonzero(np.isin(folded, [_OF, _IN, _AND, _OR]).take(tokens.kind))
     joints = joints[(tokens.gap[joints] & (BREAK ^ COMMA) == 0) & _goes_on(tokens, joints + 1)]
     joints = joints[_is_content(tokens, joints - 1)]
-    is_of = folded[tokens.kind[joints]] == _OF
-    return _sites(tokens, joints[is_of & _goes_on(tokens, joints)]) + _shared_heads(tokens, joints[~is_of])
+    joint = folded[tokens.kind[joints]]
+    determined = np.isin(folded, _DETERMINERS)[tokens.kind[joints + 1]]
+    placed = np.flatnonzero(((joint == _OF) | (joint == _IN) & determined) & _goes_on(tokens, joints))
+    sites = _sites(tokens, joints[placed], joints[placed] + 1 + determined[placed])
+    return sites + _shared_heads(tokens, joints[(joint == _AND) | (joint == _OR)])
 
 
 def _general(tokens: Tokens, at: np.ndarray) -> np.ndarray:
@@ -44,9 +53,8 @@ def _is_content(tokens: Tokens, at: np.ndarray) -> np.ndarray:
     return np.asarray(tokens.shape.take(at, mode="clip") & (FUNCTION_WORD | NUMBER) == 0)
 
 
-def _sites(tokens: Tokens, of: np.ndarray) -> list[Rearranged]:
+def _sites(tokens: Tokens, of: np.ndarray, site: np.ndarray) -> list[Rearranged]:
     """A site of one or two words must end its phrase: "use of drug therapy" is no "drug use"."""
-    site = of + 1 + (tokens.words.folded[tokens.kind[of + 1]] == _THE)
     keys, reached, found = np.zeros(len(of), np.uint64), np.ones(len(of), bool), []
     for at in (site, site + 1):
         keys, reached = extend(keys, _general(tokens, at)), reached & _goes_on(tokens, at)
@@ -69,3 +77,38 @@ def _shared_heads(tokens: Tokens, conjunctions: np.ndarray) -> list[Rearranged]:
         listed = (tokens.gap[item] & BREAK == COMMA) & _is_content(tokens, item - 1)
         item, head, last = item[listed] - 1, head[listed], last[listed]
     return found
+
+
+def _closed_up(tokens: Tokens, lexicon: Lexicon) -> list[Rearranged]:
+    """A word that is hyphenated after a prefix or at a line's end, alone and with its neighbours."""
+    at = np.flatnonzero(tokens.gap[1:-1] & (BREAK | DASH) == DASH)
+    prefixed = np.isin(tokens.words.folded, hash_strings(lexicon.language.prefixes))[tokens.kind[at]]
+    at = at[prefixed | (tokens.gap[at + 1] & NEWLINE > 0)]
+    halves = zip(tokens.quote(at, at + 1), tokens.quote(at + 1, at + 2), strict=True)
+    whole = _keys_of([head + tail for head, tail in halves], lexicon)
+    found = []
+    for first, keys, reached in (
+        (at, whole, np.ones(len(at), bool)),
+        (at - 1, extend(_general(tokens, at - 1), whole), _goes_on(tokens, at)),
+    ):
+        for stop in (at + 2, at + 3, at + 4):
+            found.append(Rearranged(keys[reached], first[reached], stop[reached]))
+            keys, reached = extend(keys, _general(tokens, stop)), reached & _goes_on(tokens, stop)
+    return found
+
+
+def _eponyms(tokens: Tokens, lexicon: Lexicon) -> list[Rearranged]:
+    """A possessive that ends its phrase stands for the disease of that name."""
+    apostrophes = np.flatnonzero(np.frombuffer(tokens.raw, np.uint8) == ord("'"))
+    at = positions_in(tokens.end, apostrophes + 2)
+    at = at[at >= 0]
+    at = at[(tokens.shape[at] & FREQUENT == 0) & ~(_goes_on(tokens, at + 1) & _is_content(tokens, at + 1))]
+    return [
+        Rearranged(extend(_general(tokens, at), noun), at, at + 1)
+        for noun in _keys_of(["disease", "syndrome"], lexicon)
+    ]
+
+
+def _keys_of(words: list[str], lexicon: Lexicon) -> np.ndarray:
+    tokens = tokenise(words, lexicon)
+    return _general(tokens, tokens.bounds[:-1]) if words else np.empty(0, np.uint64)

@@ -29,8 +29,8 @@ def english_dictionary() -> HashTable:
     return HashTable.build(hash_strings(words), bits)
 
 
-def _correctable(word: str) -> bool:
-    return _SHORTEST <= len(word) <= _LONGEST and word.isalpha() and word.isascii()
+def _correctable(word: str, shortest: int = _SHORTEST) -> bool:
+    return shortest <= len(word) <= _LONGEST and word.isalpha() and word.isascii()
 
 
 def _slips(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -54,8 +54,8 @@ class Speller:
     @classmethod
     def build(cls, known: np.ndarray, usage: Counter[str]) -> Self:
         """`usage` counts the words that a misspelling may be corrected to."""
-        ranked = sorted(filter(_correctable, usage), key=lambda word: (-usage[word], word))
-        targets = ranked[:_MOST_TARGETS]
+        reachable = [word for word in usage if _correctable(word, _SHORTEST - 1)]
+        targets = sorted(reachable, key=lambda word: (-usage[word], word))[:_MOST_TARGETS]
         rows, slips = _slips(targets)
         order = np.argsort(slips, kind="stable")
         rows, slips = rows[order], slips[order]
@@ -86,7 +86,7 @@ class Speller:
             for at, meanings in options.items()
             if len(set(meanings.values())) == 1  # "diabetes" and "diabetics" are no rivals
             for word in sorted(meanings, reverse=True)
-            if _is_slip(words[at], word, language.confusable)
+            if _is_slip(words[at], word, language)
         }
 
     def arrays(self) -> Arrays:
@@ -102,13 +102,13 @@ class Speller:
         return cls(known, Strings(**unnest("targets", arrays)), slips)
 
 
-def _is_slip(written: str, meant: str, confusable: list[str]) -> bool:
+def _is_slip(written: str, meant: str, language: Language) -> bool:
     """Whether the difference is a typing slip, and not another word: beginnings and endings carry meaning."""
     if written[0] != meant[0] or written[-1] != meant[-1]:
         return False
     if written[-3:] != meant[-3:] and {written[-3:], meant[-3:]} <= _CHEMICAL_ENDINGS:
         return False
-    if any(part in written and part not in meant for part in confusable):
+    if any(part in written and part not in meant for part in language.confusable):
         return False
     from rapidfuzz.distance import OSA
 
@@ -118,6 +118,8 @@ def _is_slip(written: str, meant: str, confusable: list[str]) -> bool:
     extra = set((Counter(written) - Counter(meant)).elements()) - set(meant)
     if len(written) > len(meant):
         return len(written) >= _DISTINCTIVE or extra <= _VOWELS
-    return (
-        len(written) < len(meant) or sorted(written) == sorted(meant) or not written.endswith(("ing", "ed"))
-    )
+    if len(written) < len(meant) or sorted(written) == sorted(meant):
+        return True
+    # One consonant for an unlike one mostly makes another word: "phonophobia" is no "photophobia".
+    swapped = next({typed, right} for typed, right in zip(written, meant, strict=True) if typed != right)
+    return (swapped <= _VOWELS or swapped in language.alike) and not written.endswith(("ing", "ed"))

@@ -112,7 +112,7 @@ class TermCompiler:
         rows = np.flatnonzero((lengths > 0) & (lengths <= LONGEST_PHRASE))
         first, stop = tokens.bounds[rows], tokens.bounds[rows + 1]
         traits, usable = _traits(tokens, first, stop)
-        usable |= standing[rows] >= CURATED
+        usable |= (standing[rows] >= CURATED) | (concepts[rows] == BLOCKED)
         traits = (traits | standing[rows]).astype(np.uint8)[usable]
         first, stop, concepts = first[usable], stop[usable], concepts[rows][usable].astype(np.int32)
         exact = exact_keys(tokens, first, stop)

@@ -22,6 +22,7 @@ PERIOD = 128
 QUESTION = 256
 ITEM = 512  # probably a new item of a list: a term reaches across, and a cue does not
 START = 1024  # a new document
+BULLET = 2048  # a line that opens with a dash, star or dot
 PAUSE = COMMA | COLON | OPEN | CLOSE
 BREAK = STOP | PAUSE | ITEM
 
@@ -38,6 +39,7 @@ for _characters, _bit in {
 }.items():  # fmt: skip
     _MARKS[list(_characters.encode())] = _bit
 _IS_MARK = bytes((_MARKS > 0).tolist())
+_BULLETS = list(b"-*;")  # a semicolon stands in for the typographic ones
 _WORD = np.frombuffer(_IS_WORD, bool)
 _LOWER_CASE = np.uint64(0x2020202020202020)
 _TAIL_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
@@ -182,8 +184,9 @@ def _gaps(raw: bytes, start: np.ndarray, end: np.ndarray, shape: np.ndarray) -> 
     rows, row_ends = following[newlines], places[newlines]
     blank = np.flatnonzero(rows[1:] == rows[:-1])
     marks[newlines[blank]] |= STOP
-    bullets = np.flatnonzero((marks[1:] & DASH > 0) & (marks[:-1] & NEWLINE > 0)) + 1
-    marks[bullets[following[bullets] == following[bullets - 1]]] |= STOP
+    bullets = newlines[newlines + 1 < len(marks)] + 1
+    bullets = bullets[np.isin(codes[places[bullets]], _BULLETS)]
+    marks[bullets[following[bullets] == following[bullets - 1]]] |= STOP | BULLET
     np.bitwise_or.at(gap, following, marks)
 
     _end_sentences(gap, end - start, shape)
