@@ -12,7 +12,7 @@ from medgraph.extract.extractor import Extractor, in_batches
 from medgraph.extract.mentions import Reading
 from medgraph.extract.tokens import STOP
 from medgraph.extract.vocabulary import Vocabulary
-from medgraph.graphs.matrices import Matrix, tally
+from medgraph.graphs.matrices import Matrix, keep_entries, tally
 
 # The properties of MENTIONS. The first three share out a concept's mentions; `opening` counts any of
 # them that stand in the title or first words.
@@ -101,6 +101,10 @@ class Corpus:
         return replace(
             self, texts=self.texts[rows], counts={name: m[rows] for name, m in self.counts.items()}
         )
+
+    def of_types(self, counts: Matrix, types: Sequence[str]) -> Matrix:
+        """The counts of concepts of these semantic types or, without any, all."""
+        return keep_entries(counts, self.vocabulary.of_types(types)[counts.indices]) if types else counts
 
     def mentions(self, count_all: bool = False) -> Matrix:
         """The affirmed mentions or, as the first paper counts, all of them."""

@@ -22,7 +22,9 @@ _BLOCKS = {
     "plain concepts": ("concepts", "none"),
     "exact concepts": ("exact", "srw"),
     "diseases": ("diseases", "root srw"),
+    "sites": ("sites", "root srw"),
     "opening": ("opening", "srw"),
+    "opening diseases": ("opening_diseases", "root srw"),
     "words": ("words", "srw"),
     "opening words": ("opening_words", "srw"),
     "affixes": ("affixes", "srw"),
@@ -30,12 +32,16 @@ _BLOCKS = {
 }
 # Each view's blocks, and its weight until the stack has seen enough documents to know better.
 _VIEWS = {
-    "joined": (tuple(_BLOCKS), 2.0),
+    "joined": (
+        ("concepts", "plain concepts", "exact concepts", "diseases", "opening", "words", "opening words"),
+        1.6,
+    ),
     "concepts": (("concepts",), 0.5),
     "diseases": (("diseases",), 0.3),
-    "opening": (("opening",), 0.3),
-    "words": (("words", "affixes"), 1.0),
-    "phrases": (("phrases",), 1.0),
+    "opening diseases": (("opening diseases",), 0.3),
+    "sites": (("sites",), 0.3),
+    "words": (("words", "affixes"), 1.2),
+    "phrases": (("phrases",), 1.2),
 }
 _JOINED_COST = 2.0
 _RARE_PHRASES_UP_TO = 1000  # documents; in more, a phrase that occurs once only adds bulk
@@ -50,9 +56,7 @@ def train_graph(
 ) -> tuple[GraphScorer, Decision, dict[str, Any]]:
     sources, labels = Sources(decay), task.labels
     priors = prior_blocks(task, sources)
-    wide = {
-        source: sources.matrix(task.corpus, source) for source in {source for source, _ in _BLOCKS.values()}
-    }
+    wide = sources.matrices(task.corpus, (source for source, _ in _BLOCKS.values()))
     prior_scores = [block.features(wide[block.source]) @ block.weights for block, _ in priors]
     rare = 1 if len(labels) <= _RARE_PHRASES_UP_TO else 2
     columns = {
@@ -64,7 +68,6 @@ def train_graph(
     for train, test in task.inner_folds(seed):
         # A document whose class the fold never saw says nothing about the views.
         test = test[labels.multilabel | labels.matrix[test][:, labels.matrix[train].any(axis=0)].any(axis=1)]
-        train = np.sort(np.random.default_rng(seed).permutation(train)[:_DOCUMENTS_AT_ONCE])
         inner = {source: matrix[train] for source, matrix in counts.items()}
         scales, views = _fit_views(inner, labels.take(train), cost, rare, seed)
         features = {name: scaled(counts[source][test], scales[name]) for name, (source, _) in _BLOCKS.items()}

@@ -1,5 +1,6 @@
 """The trained form of the `graph` method: one linear map over several blocks of features."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Self
 
@@ -9,9 +10,17 @@ from medgraph.arrayfile import Arrays, nest
 from medgraph.classify.corpus import Corpus, word_occurrences
 from medgraph.classify.scorer import Shares
 from medgraph.extract.mentions import Reading
-from medgraph.graphs.matrices import Columns, Matrix, keep_entries, unit_rows, with_ancestors, with_values
+from medgraph.graphs.matrices import Ancestry, Columns, Matrix, unit_rows, with_values
 
-CONCEPT_SOURCES = ("concepts", "diseases", "opening", "exact")
+# The semantic types that each source of concepts keeps, if not all.
+CONCEPT_SOURCES = {
+    "concepts": (),
+    "exact": (),
+    "diseases": ("disease",),
+    "sites": ("anatomy", "organism", "procedure"),
+    "opening": (),
+    "opening_diseases": ("disease",),
+}
 
 
 @dataclass(frozen=True)
@@ -23,27 +32,32 @@ class Sources:
     opening_bonus: float = 2.0
 
     def mentioned(self, corpus: Corpus, source: str) -> Matrix:
+        return self._chosen(corpus, self._weighted(corpus), source)
+
+    def _weighted(self, corpus: Corpus) -> Matrix:
         counts = corpus.counts
-        if source == "opening":
-            return counts["opening"]
         others = (counts["negated"] + counts["family"]) * np.float32(self.unaffirmed)
-        weighted = counts["count"] + others + counts["opening"] * np.float32(self.opening_bonus)
-        if source == "diseases":
-            return keep_entries(weighted, corpus.vocabulary.of_types(["disease"])[weighted.indices])
-        return weighted
+        return counts["count"] + others + counts["opening"] * np.float32(self.opening_bonus)
+
+    @staticmethod
+    def _chosen(corpus: Corpus, weighted: Matrix, source: str) -> Matrix:
+        counts = corpus.counts["opening"] if source.startswith("opening") else weighted
+        return corpus.of_types(counts, CONCEPT_SOURCES[source])
 
     def lifts(self, source: str) -> bool:
         return source != "exact" and self.decay > 0
 
-    def matrix(self, corpus: Corpus, source: str) -> Matrix:
-        if source not in CONCEPT_SOURCES:
-            return corpus.counts[source]
-        mentioned = self.mentioned(corpus, source)
-        return (
-            with_ancestors(mentioned, corpus.vocabulary.hierarchy, self.decay)
-            if self.lifts(source)
-            else mentioned
-        )
+    def matrices(self, corpus: Corpus, sources: Iterable[str]) -> dict[str, Matrix]:
+        weighted = self._weighted(corpus)
+        ancestry = Ancestry(Columns.used_in(weighted), corpus.vocabulary.hierarchy, self.decay)
+
+        def matrix(source: str) -> Matrix:
+            if source not in CONCEPT_SOURCES:
+                return corpus.counts[source]
+            mentioned = self._chosen(corpus, weighted, source)
+            return ancestry.lifted(mentioned) if self.lifts(source) else mentioned
+
+        return {source: matrix(source) for source in dict.fromkeys(sources)}
 
 
 def scaled(compact: Matrix, scale: np.ndarray) -> Matrix:
@@ -77,9 +91,7 @@ class GraphScorer:
 
     def scores(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
         scores, known = np.tile(self.intercepts, (len(corpus), 1)), np.zeros(len(corpus), bool)
-        wide = {
-            source: self.sources.matrix(corpus, source) for source in {block.source for block in self.blocks}
-        }
+        wide = self.sources.matrices(corpus, (block.source for block in self.blocks))
         for block in self.blocks:
             features = block.features(wide[block.source])
             scores += features @ block.weights
@@ -91,8 +103,8 @@ class GraphScorer:
         shares = Shares(self.intercepts)
         occurrences = word_occurrences(reading)
         hierarchy = corpus.vocabulary.hierarchy
+        wide = self.sources.matrices(corpus, (block.source for block in self.blocks))
         for block in self.blocks:
-            wide = self.sources.matrix(corpus, block.source)
             if block.source in CONCEPT_SOURCES:
                 mentioned = self.sources.mentioned(corpus, block.source)
                 climb = {} if self.sources.lifts(block.source) else {"max_hops": 0}
@@ -105,9 +117,8 @@ class GraphScorer:
             columns = block.columns.positions(keys)
             units, keys, amounts, columns = (part[columns >= 0] for part in (units, keys, amounts, columns))
             fractions = amounts / np.bincount(columns, amounts)[columns]
-            values = (fractions * block.features(wide).toarray()[0, columns])[:, None] * block.weights[
-                columns
-            ]
+            features = block.features(wide[block.source]).toarray()[0]
+            values = (fractions * features[columns])[:, None] * block.weights[columns]
             if block.source not in CONCEPT_SOURCES:
                 shares.words.append((units, values))
             elif len(self.anchors) and block is self.blocks[-1]:

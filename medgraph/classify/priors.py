@@ -37,15 +37,14 @@ def _nearness(
 ) -> list[tuple[Block, float]]:
     """Cosine to each class's texts, with features weighed by how few classes have them."""
     blocks = []
-    for source, weight in trust.items():
-        wide = sources.matrix(texts, source)
+    for source, wide in sources.matrices(texts, trust).items():
         columns = Columns.used_in(wide)
         compact = columns.compact(wide)
         holders = (class_frequencies(compact, membership) > 0).sum(axis=1)
         scale = np.log((membership.shape[1] + 0.5) / holders).astype(np.float32)
         centroids = np.sqrt(scaled(compact, scale).T @ membership)
         centroids /= np.maximum(np.linalg.norm(centroids, axis=0), 1e-9)
-        blocks.append((Block(source, columns, scale, centroids), weight))
+        blocks.append((Block(source, columns, scale, centroids), trust[source]))
     return blocks
 
 

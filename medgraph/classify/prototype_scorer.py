@@ -38,11 +38,7 @@ class Recipe:
         counts = (
             Sources(self.decay).mentioned(corpus, "exact") if self.decay else corpus.mentions(self.count_all)
         )
-        return (
-            keep_entries(counts, corpus.vocabulary.of_types(self.types)[counts.indices])
-            if self.types
-            else counts
-        )
+        return corpus.of_types(counts, self.types)
 
     def frequencies(self, corpus: Corpus) -> Matrix:
         mentioned = self.mentioned(corpus)

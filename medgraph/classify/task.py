@@ -16,7 +16,7 @@ from medgraph.files import StrPath
 Knowledge = StrPath | Mapping[Any, str | Sequence[str]] | Iterable[tuple[Any, str]] | None
 
 INNER_FOLDS = 5
-_ENOUGH_HELD_OUT = 10_000
+_ENOUGH_HELD_OUT, _ENOUGH_TO_CHOOSE = 4000, 20_000  # documents
 
 
 def labelled_pairs(given: Knowledge, kind: str, encoding: str = "utf-8") -> list[tuple[Any, str]]:
@@ -87,17 +87,21 @@ class Task:
         )
 
     def inner_folds(self, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Folds for choosing and calibrating. A large corpus needs only some of them."""
+        """Folds for choosing and calibrating. A large corpus needs only some of them, and part of each."""
         held_out = 0
         for train, test in folds(self.labels, self.units, INNER_FOLDS, seed):
             if held_out >= _ENOUGH_HELD_OUT:
                 return
             held_out += len(test)
-            yield train, test
+            yield _at_most(_ENOUGH_TO_CHOOSE, train, seed), _at_most(_ENOUGH_TO_CHOOSE, test, seed)
 
     @property
     def reference_membership(self) -> np.ndarray:
         return np.eye(len(self.labels.classes), dtype=np.float32)[self.reference_classes]
+
+
+def _at_most(count: int, rows: np.ndarray, seed: int) -> np.ndarray:
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:count])
 
 
 def require_two_classes(classes: Sequence[Any]) -> None:

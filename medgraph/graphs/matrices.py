@@ -14,6 +14,7 @@ Matrix: TypeAlias = sparse.csr_array
 
 # Every uncompacted matrix is this wide. Only row-wise operations may touch one.
 WIDTH = 2**31 - 1
+_SMALL_KEYS = 1 << 20
 
 
 def from_rows(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, shape: tuple[int, int]) -> Matrix:
@@ -78,11 +79,19 @@ class Columns:
     def _table(self) -> HashTable:
         return HashTable.build(self.keys.astype(np.uint64) * MIX, np.arange(len(self.keys)))
 
+    @cached_property
+    def _array(self) -> np.ndarray:
+        array = np.full(self.keys.max(initial=0) + 3, -1, np.int32)  # keys out of range land on its two ends
+        array[self.keys + 1] = np.arange(len(self.keys))
+        return array
+
     def positions(self, keys: np.ndarray) -> np.ndarray:
         """Each key's compact column, or -1."""
         if len(keys) * 4 < len(self.keys):  # not worth building the table
             found = np.minimum(np.searchsorted(self.keys, keys.astype(np.int32)), len(self.keys) - 1)
             return np.where(self.keys[found] == keys, found, -1).astype(np.int32)
+        if self.keys.max(initial=0) < _SMALL_KEYS:
+            return self._array.take(keys + 1, mode="clip")
         return self._table.get(keys.astype(np.uint64) * MIX)
 
     def compact(self, matrix: Matrix) -> Matrix:
@@ -90,14 +99,22 @@ class Columns:
         return keep_entries(matrix, positions >= 0, positions, len(self))
 
 
+class Ancestry:
+    """Lets each count of these concepts also add decay^hops to every ancestor."""
+
+    def __init__(self, concepts: Columns, hierarchy: Hierarchy, decay: float) -> None:
+        rows, ancestors, hops = hierarchy.ancestors(concepts.keys)
+        self._concepts, self._reached = concepts, Columns(distinct(ancestors).astype(np.int32))
+        entries = rows.astype(np.int32), self._reached.positions(ancestors)
+        self._lift = Matrix(
+            ((decay**hops).astype(np.float32), entries), shape=(len(concepts), len(self._reached))
+        )
+
+    def lifted(self, counts: Matrix) -> Matrix:
+        lifted = self._concepts.compact(counts) @ self._lift
+        columns = self._reached.keys.take(lifted.indices)
+        return Matrix((lifted.data, columns, lifted.indptr), shape=(counts.shape[0], WIDTH))
+
+
 def with_ancestors(counts: Matrix, hierarchy: Hierarchy, decay: float) -> Matrix:
-    """Each count also adds decay^hops to every ancestor of its concept."""
-    mentioned = Columns.used_in(counts)
-    rows, ancestors, hops = hierarchy.ancestors(mentioned.keys)
-    reached = distinct(ancestors)
-    entries = rows.astype(np.int32), np.searchsorted(reached, ancestors).astype(np.int32)
-    lift = Matrix(((decay**hops).astype(np.float32), entries), shape=(len(mentioned), len(reached)))
-    lifted = mentioned.compact(counts) @ lift
-    return Matrix(
-        (lifted.data, reached.astype(np.int32)[lifted.indices], lifted.indptr), shape=(counts.shape[0], WIDTH)
-    )
+    return Ancestry(Columns.used_in(counts), hierarchy, decay).lifted(counts)
