@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from medgraph.classify.explanation import Explanation
 
 _Trained = tuple[Scorer, Decision, dict[str, Any]]
-_DECAY = 0.9
+_GRAPH_DECAY, _PROTOTYPE_DECAY = 0.9, 0.55
 
 
 class ConceptClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
@@ -195,7 +195,7 @@ class GraphClassifier(ConceptClassifier):
         references: Knowledge = None,
         anchors: Knowledge = None,
         C: float = 2.0,
-        decay: float = _DECAY,
+        decay: float = _GRAPH_DECAY,
         extract: ExtractOptions | None = None,
         random_state: int = 0,
     ) -> None:
@@ -302,7 +302,9 @@ class PrototypeClassifier(ConceptClassifier):
         if weighting not in WEIGHTINGS:
             raise InputError(f"weighting is {weighting!r}. Choose from: {', '.join(WEIGHTINGS)}.")
         unit_length = not published if self.unit_length is None else bool(self.unit_length)
-        recipe = Recipe(weighting, unit_length, 0 if published else _DECAY, ["medical"], bool(self.count_all))
+        recipe = Recipe(
+            weighting, unit_length, 0 if published else _PROTOTYPE_DECAY, ["medical"], bool(self.count_all)
+        )
         return Form(recipe, published, bool(self.per_class), bool(self.class_frequency))
 
     def _train(self, task: Task) -> _Trained:

@@ -1,6 +1,7 @@
 """Blocks that need no labelled document: nearness to reference texts, and votes for anchors."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,8 +13,23 @@ from medgraph.graphs.matrices import Columns
 from medgraph.graphs.srw import class_frequencies
 
 # How far each block is trusted until labelled documents say more.
-_REFERENCE_TRUST = {"concepts": 12.0, "opening": 3.0, "words": 8.0, "affixes": 10.0}
-_ANCHOR_NAME_TRUST = {"concepts": 4.0, "words": 5.0, "affixes": 5.0}
+_REFERENCE_TRUST = {
+    "concepts": 3.0,
+    "diseases": 6.0,
+    "sites": 5.0,
+    "opening": 2.5,
+    "opening_diseases": 2.5,
+    "words": 5.0,
+    "affixes": 11.0,
+    "phrases": 3.0,
+}
+_ANCHOR_NAME_TRUST = {
+    "diseases": 7.0,
+    "opening_diseases": 4.0,
+    "words": 7.0,
+    "opening_words": 5.0,
+    "affixes": 10.0,
+}
 _ANCHOR_TRUST = 3.0
 _NAMES_PER_CLASS = 400
 
@@ -27,6 +43,9 @@ def prior_blocks(task: Task, sources: Sources) -> list[tuple[Block, float]]:
         concepts, hops = _under_anchors(task)
         # The names under an anchor serve as its reference text, for documents that mention none of them.
         names = Corpus.read(task.extractor, [_names(task, concepts, column) for column in hops.T], words=True)
+        # A list of names has no opening of its own, so a document's opening is held against all of it.
+        whole = {"opening": names.counts["count"], "opening_words": names.counts["words"]}
+        names = replace(names, counts=names.counts | whole)
         blocks += _nearness(names, np.eye(hops.shape[1], dtype=np.float32), sources, _ANCHOR_NAME_TRUST)
         blocks.append((_votes(concepts, np.isfinite(hops)), _ANCHOR_TRUST))
     return blocks

@@ -17,12 +17,13 @@ from medgraph.graphs.matrices import WIDTH, Columns, Matrix, tally, unit_rows, w
 from medgraph.graphs.srw import class_frequencies
 
 BETA = 0.01
-_PENALTY = 0.1
+_PENALTY = 0.2
 _REFERENCE_WORTH = 3.0  # documents
-_SMOOTHING = 0.1
-_FLATTENING = 1 / 3  # a root, so that a class's rare concepts count beside its frequent ones
+_SMOOTHING = 0.05
+_FLATTENING = 0.5  # a root, so that a class's rare concepts count beside its frequent ones
 _MOST_DOCUMENTS = 5000  # in the improved form's program, which has only a few hundred unknowns
 _FEWEST_PER_CLASS = 3
+_EVEN_BELIEF_AT = 15  # documents a class
 _UNTRAINED = (0.0, 0.0, 1.0, 3.0)
 _UNTRAINED_SCALE = 10.0
 
@@ -51,25 +52,33 @@ def train_prototype(task: Task, form: Form, seed: int) -> tuple[PrototypeScorer,
         terms, truth = _held_out_terms(task, frequencies, references, form, seed)
     else:
         terms, truth = np.empty((0, classes, 0)), labels.take(np.empty(0, np.intp))
+    untrained = np.tile(_UNTRAINED, (classes, len(space.prototypes)))
     if not len(truth):
-        coefficients = np.tile(_UNTRAINED, (classes, len(space.prototypes)))
-        return (
-            PrototypeScorer(space, coefficients, np.zeros(classes)),
-            calibrate(terms.sum(axis=2), truth, _UNTRAINED_SCALE),
-            {},
-        )
+        decision = calibrate(terms.sum(axis=2), truth, _UNTRAINED_SCALE)
+        return PrototypeScorer(space, untrained, np.zeros(classes)), decision, {}
 
     solution = linear_program.solve(terms, truth, form.per_class, 0 if form.published else _PENALTY)
-    start = solution.start
-    if not (unseen := ~truth.matrix.any(axis=0)).all() and not form.published:
-        start = np.where(
-            unseen, np.median(start[~unseen]), start
-        )  # the program would push them away for ever
-    scores = -(terms * solution.coefficients).sum(axis=2) - start
+    coefficients, start = solution[:2] if form.published else _tempered(solution, untrained, terms, truth)
+    scores = -(terms * coefficients).sum(axis=2) - start
     as_published = form.published and not labels.multilabel
     decision = Decision("published", BETA) if as_published else calibrate(scores, truth, 2.0)
     facts = {"constraints_held": round(solution.constraints_held, 4)}
-    return PrototypeScorer(space, solution.coefficients, start), decision, facts
+    return PrototypeScorer(space, coefficients, start), decision, facts
+
+
+def _tempered(
+    solution: linear_program.Solution, untrained: np.ndarray, terms: np.ndarray, truth: Labels
+) -> tuple[np.ndarray, np.ndarray]:
+    """The program's coefficients and d0, drawn towards the untrained ones the fewer documents it saw."""
+    seen = truth.matrix.any(axis=0)
+    start = np.where(seen, solution.start, np.median(solution.start[seen]))  # else pushed away for ever
+
+    def spread(coefficients: np.ndarray, start: np.ndarray | float) -> float:
+        return float(np.sqrt(((terms * coefficients).sum(axis=2) + start).var(axis=1).mean())) + 1e-9
+
+    belief = len(truth) / (len(truth) + _EVEN_BELIEF_AT * len(seen))
+    scale = spread(solution.coefficients, start) / spread(untrained, 0)
+    return belief * solution.coefficients + (1 - belief) * scale * untrained, belief * start
 
 
 def _held_out_terms(
