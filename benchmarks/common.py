@@ -60,13 +60,15 @@ def make_task(
     return Task.build(extractor, corpus, labels, None, references, anchors)[0]
 
 
-def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
+def seconds(
+    work: Callable[[], Any], repeats: int = 1, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """The best of some runs."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 

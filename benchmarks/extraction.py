@@ -81,7 +81,7 @@ def run(data: Path) -> Tables:
         )
         texts = [document["text"] for document in documents]
         size = sum(map(len, texts))
-        api = seconds(lambda: Extractor(vocabulary).extract(texts), 2)
+        api = seconds(lambda: Extractor(vocabulary).extract(texts), 3, time.process_time)
         for job, speed in (
             ("`extract`, the whole command", size / cost.cpu),
             ("`Extractor.extract`", size / api),

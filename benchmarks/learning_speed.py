@@ -2,6 +2,7 @@
 
 import pickle
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -105,6 +106,14 @@ def run(data: Path) -> Tables:
                 "that pipeline",
                 seconds(lambda: search.predict(new), 3),
                 seconds(lambda: model.predict(new), 3),
+            )
+        )
+        rows.append(
+            _row(
+                "The same, in CPU time",
+                "that pipeline",
+                seconds(lambda: search.predict(new), 3, time.process_time),
+                seconds(lambda: model.predict(new), 3, time.process_time),
             )
         )
         script = f"import pickle; print(pickle.load(open({str(theirs)!r}, 'rb')).predict([{_NOTE!r}]))"

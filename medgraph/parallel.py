@@ -1,8 +1,8 @@
-"""Runs one function over a stream of batches: here, in worker processes, or on a Dask cluster."""
+"""Runs one function over a stream of batches: here, in threads, in worker processes, or on a Dask cluster."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
@@ -15,11 +15,25 @@ R = TypeVar("R")
 
 # Starting workers costs about as much as this many batches, so a short input never starts any.
 _BATCHES_ALONE = 24
-_MOST_WORKERS = 8
+_MOST_WORKERS, _MOST_THREADS = 8, 3
 _PATIENCE = 30  # seconds
 
 _Submit = Callable[[Any, Any], Any]  # from a function and a batch to a future
 _shared_in_worker: Any = None
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def map_in_threads(function: Callable[[B], R], batches: Sequence[B]) -> list[R]:
+    """For work that is mostly NumPy's, which lets other threads run."""
+    if (count := min(_MOST_THREADS, _cores(), len(batches))) < 2:
+        return list(map(function, batches))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(count) as threads:
+        return list(threads.map(function, batches))
 
 
 def map_batches(
@@ -31,10 +45,7 @@ def map_batches(
 ) -> Iterator[tuple[B, R]]:
     """Each batch with its result, in order. Only a few batches are in memory at a time."""
     batches = iter(batches)
-    count = workers or min(
-        _MOST_WORKERS,
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
-    )
+    count = workers or min(_MOST_WORKERS, _cores())
     if not scheduler:
         for batch in islice(batches, None if count == 1 else 0 if workers else _BATCHES_ALONE):
             yield batch, function(shared, batch)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from medgraph.arrays import MIX
-from medgraph.extract.extractor import Extractor, in_batches
+from medgraph.extract.extractor import Extractor
 from medgraph.extract.mentions import Reading
 from medgraph.extract.tokens import STOP
 from medgraph.extract.vocabulary import Vocabulary
@@ -84,8 +85,7 @@ class Corpus:
 
     @classmethod
     def read(cls, extractor: Extractor, texts: Sequence[str], words: bool) -> Self:
-        batches = list(in_batches(texts, len)) or [[]]
-        return cls.joined([cls.of_reading(extractor.read(batch), batch, words) for batch in batches])
+        return cls.joined(extractor.read_each(texts, partial(cls.of_reading, words=words)))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -14,7 +14,7 @@ from medgraph.classify.kernel_scorer import KernelScorer
 from medgraph.classify.prototype_scorer import PrototypeScorer
 from medgraph.classify.scorer import Scorer
 from medgraph.errors import InputError
-from medgraph.extract.extractor import Extractor, as_texts, in_batches
+from medgraph.extract.extractor import Extractor, as_texts
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary import Vocabulary
 from medgraph.files import StrPath
@@ -84,10 +84,12 @@ class Model:
 
     def scores(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
         """Texts by classes, and whether each text has any feature that the method uses."""
-        parts = [
-            self.scorer.scores(Corpus.of_reading(self.extractor.read(batch), batch, self.scorer.uses_words))
-            for batch in list(in_batches(as_texts(texts), len)) or [[]]
-        ]
+        parts = self.extractor.read_each(
+            as_texts(texts),
+            lambda reading, batch: self.scorer.scores(
+                Corpus.of_reading(reading, batch, self.scorer.uses_words)
+            ),
+        )
         return np.concatenate([scores for scores, _ in parts]), np.concatenate([known for _, known in parts])
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:

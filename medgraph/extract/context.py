@@ -111,22 +111,10 @@ class _Scopes:
         return np.sort(np.concatenate([self.breaks, self.cues.first[terminators]]))
 
     def negated(self) -> np.ndarray:
-        tokens, cues, mentions = self.tokens, self.cues, self.mentions
-        gap_before, gap_after = tokens.gap[cues.first], tokens.gap[cues.stop]
-        asked = (gap_before & (COLON | QUESTION) > 0) & (gap_before & START == 0)
-        # "Asthma: no Gout: yes" has its next field on the same line.
-        colon = np.append(self.colons, len(tokens) + 4)[np.searchsorted(self.colons, cues.stop, "right")]
-        next_field = (tokens.shape.take(cues.stop, mode="clip") & LOWER == 0) & (colon <= cues.stop + 3)
-        next_field &= _between(self.breaks, cues.stop, colon) == 0
-        final = (gap_after & (BREAK ^ COLON) > 0) | next_field
-        answers = self.are("negated_answer", "negated_verdict") & asked & final
-        hyphenated = (gap_before & (DASH | COLON) == DASH) & ~self.are("negated_before")
-        verdicts = self.are("negated_verdict") & (final | hyphenated) & (gap_before & (STOP | COMMA) == 0)
-        numbered = (gap_after & PERIOD > 0) & (tokens.shape.take(cues.stop, mode="clip") & NUMBER > 0)
-        verdicts &= ~(numbered & self.are("negated_before"))  # "Tylenol No. 3"
-        objects = (
-            self.are("negated_object") & (gap_after == 0) & (positions_in(mentions.first, cues.stop) >= 0)
-        )
+        answers, verdicts = self._answers_and_verdicts()
+        objects = self.are("negated_object")
+        after = self.cues.stop[objects]
+        objects[objects] = (self.tokens.gap[after] == 0) & (positions_in(self.mentions.first, after) >= 0)
         opening = (self.are("negated_before") | objects) & ~answers & ~verdicts
         negated = _first_found(
             self.forward(opening, self.clause_ends, _REACH_FORWARD),
@@ -136,16 +124,43 @@ class _Scopes:
             self.backward(self.are("negated_after") & ~objects, _REACH_BACK),
             self.backward(self.are("negated_after_list") & ~objects, _REACH_BACK, lists=True),
         )
-        # "Allergies: no known allergies" denies its own heading.
-        last_words = tokens.words.general[tokens.kind[mentions.stop - 1]]
-        rows = np.flatnonzero((negated[1:] >= 0) & (last_words[1:] == last_words[:-1]))
-        rows = rows[asked[negated[rows + 1]] & (cues.first[negated[rows + 1]] == mentions.stop[rows])]
-        negated[rows] = negated[rows + 1]
+        self._deny_repeated_fields(negated)
         # "No fever, cough present" affirms its last item.
-        affirmed = positions_in(mentions.stop, cues.first[self.are("affirmed")])
+        affirmed = positions_in(self.mentions.stop, self.cues.first[self.are("affirmed")])
         affirmed = affirmed[affirmed >= 0]
-        negated[affirmed[tokens.gap[mentions.first[affirmed]] & COMMA > 0]] = -1
+        negated[affirmed[self.tokens.gap[self.mentions.first[affirmed]] & COMMA > 0]] = -1
         return negated
+
+    def _answers_and_verdicts(self) -> tuple[np.ndarray, np.ndarray]:
+        """The cues that answer a question ("Asthma: no"), and those that judge a mention ("HIV negative")."""
+        tokens, answers = self.tokens, self.are("negated_answer", "negated_verdict")
+        rows = np.flatnonzero(answers)
+        first, stop, _ = self.cues.take(rows)
+        before, after, following = tokens.gap[first], tokens.gap[stop], tokens.shape.take(stop, mode="clip")
+        # "Asthma: no Gout: yes" has its next field on the same line.
+        colon = np.append(self.colons, len(tokens) + 4)[np.searchsorted(self.colons, stop, "right")]
+        next_field = (
+            (following & LOWER == 0) & (colon <= stop + 3) & (_between(self.breaks, stop, colon) == 0)
+        )
+        final = (after & (BREAK ^ COLON) > 0) | next_field
+        answers[rows] = final & (before & (COLON | QUESTION) > 0) & (before & START == 0)
+
+        looks_ahead, verdicts = self.are("negated_before")[rows], self.are("negated_verdict")
+        hyphenated = (before & (DASH | COLON) == DASH) & ~looks_ahead
+        numbered = (after & PERIOD > 0) & (following & NUMBER > 0) & looks_ahead  # "Tylenol No. 3"
+        verdicts[rows] &= (final | hyphenated) & ~numbered & (before & (STOP | COMMA) == 0)
+        return answers, verdicts
+
+    def _deny_repeated_fields(self, negated: np.ndarray) -> None:
+        """In "Allergies: no known allergies", the cue denies the heading too."""
+        tokens, stop = self.tokens, self.mentions.stop
+        fields = np.flatnonzero(negated[1:] >= 0)
+        cue = self.cues.first[negated[fields + 1]]
+        own, repeated = (tokens.words.general[tokens.kind[stop[rows] - 1]] for rows in (fields, fields + 1))
+        fields = fields[
+            (cue == stop[fields]) & (tokens.gap[cue] & (COLON | START) == COLON) & (own == repeated)
+        ]
+        negated[fields] = negated[fields + 1]
 
     def family(self) -> np.ndarray:
         cues = self.cues

@@ -20,6 +20,7 @@ from medgraph.extract.sections import SectionRules
 from medgraph.extract.terms import CURATED, TermCompiler, TermTable
 from medgraph.extract.tokens import Tokens, tokenise
 from medgraph.extract.vocabulary import Vocabulary
+from medgraph.parallel import map_in_threads
 
 T = TypeVar("T")
 
@@ -101,8 +102,18 @@ class Extractor:
 
     def extract(self, texts: Iterable[str]) -> list[list[Mention]]:
         """The mentions of each text, in text order."""
-        batches = in_batches(as_texts(texts), len)
-        return [mentions for batch in batches for mentions in self.read(batch).records()]
+        parts = self.read_each(as_texts(texts), lambda reading, _: reading.records())
+        return [mentions for part in parts for mentions in part]
+
+    def read_each(self, texts: Sequence[str], use: Callable[[Reading, list[str]], T]) -> list[T]:
+        """What `use` makes of each batch and its texts. No texts are one empty batch."""
+
+        def work(batch: list[str]) -> T:
+            return use(self.read(batch), batch)
+
+        batches = list(in_batches(texts, len)) or [[]]
+        # QuickUMLS's databases serve only the thread that opened them.
+        return list(map(work, batches)) if self._quickumls else map_in_threads(work, batches)
 
     def read(self, texts: Sequence[str]) -> Reading:
         """One batch, as arrays."""

@@ -123,3 +123,9 @@ def test_bad_texts_are_refused(vocabulary):
     ):
         with pytest.raises(InputError, match=message):
             extractor.extract(wrong)
+
+
+def test_batches_in_threads_give_what_each_text_gives_alone(mesh, notes):
+    texts = [f"{text} word{number} " * 300 for number, text in enumerate(notes[0] * 20)]
+    assert sum(map(len, texts)) > 3_000_000
+    assert mesh.extract(texts) == [mesh.extract([text])[0] for text in texts]
