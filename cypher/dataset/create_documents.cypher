@@ -1,4 +1,4 @@
-// Creates documents.
+// Creates documents, each linked to its dataset and to its file's labels.
 // $dataset: the dataset's name
 // $rows: each document's properties
 MATCH (dataset:Dataset {name: $dataset})

@@ -1,4 +1,4 @@
-// Deletes graphs.
+// Deletes these documents' graph nodes, before new ones are written.
 // $dataset: the dataset's name
 // $ids: the documents
 UNWIND $ids AS id

@@ -1,4 +1,4 @@
-// Deletes mentions.
+// Deletes these documents' mentions, before new ones are written.
 // $dataset: the dataset's name
 // $ids: the documents
 UNWIND $ids AS id

@@ -1,4 +1,4 @@
-// Writes labels.
+// Creates those of a dataset's labels that it lacks.
 // $dataset: the dataset's name
 // $labels: its labels
 UNWIND $labels AS name

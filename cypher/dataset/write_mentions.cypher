@@ -1,4 +1,4 @@
-// Writes mentions.
+// Links documents to the concepts that they mention, and records a digest of those links.
 // $dataset: the dataset's name
 // $rows: a document's id, its mentions' digest, and each concept's id with count, negated, family and opening
 UNWIND $rows AS row

@@ -1,4 +1,4 @@
-// Writes concepts.
+// Creates a source's concepts, or overwrites those with the same ids.
 // $rows: id, name, terms, types and codes of each concept
 // $source: where they come from
 UNWIND $rows AS row

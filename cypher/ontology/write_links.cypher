@@ -1,4 +1,4 @@
-// Writes links.
+// Creates a source's is-a links, once its old ones are deleted.
 // $rows: child and parent ids
 // $source: where they come from
 UNWIND $rows AS row

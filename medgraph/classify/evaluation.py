@@ -10,7 +10,7 @@ import numpy as np
 from medgraph.classify import contenders, metrics
 from medgraph.classify.contenders import Answers
 from medgraph.classify.labels import folds
-from medgraph.classify.model import Prediction
+from medgraph.classify.model import Prediction, as_predictions
 from medgraph.classify.task import Task
 from medgraph.errors import InputError
 from medgraph.files import StrPath
@@ -28,6 +28,7 @@ class Evaluation:
     ids: list[str] = field(repr=False)  # of the documents that were answered
     answered: Task = field(repr=False)  # those documents
     answers: dict[str, Answers] = field(repr=False)
+    concepts: list[list[str]] = field(repr=False)  # the names of each class's most telling ones, where known
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -53,17 +54,7 @@ class Evaluation:
 
     def predictions(self, method: str) -> list[Prediction]:
         labels, (chosen, chances) = self.answered.labels, self.answers[method]
-        rows: list[Prediction] = []
-        for row, picked in enumerate(chosen):
-            names = [labels.classes[column] for column in np.flatnonzero(picked)]
-            sure: list[Any] = (
-                [None] * len(names) if chances is None else chances[row, picked].round(6).tolist()
-            )
-            if labels.multilabel:
-                rows.append({"labels": names, "probability": sure})
-            else:
-                rows.append({"label": names[0] if names else None, "probability": sure[0] if names else None})
-        return rows
+        return as_predictions(labels.classes, labels.multilabel, chosen, chances)
 
     def write_report(self, path: StrPath) -> None:
         """One HTML file that works offline. It contains the text of some misclassified documents."""
@@ -116,7 +107,9 @@ def evaluate(
         if test_size
         else f"{len(splits)}-fold cross-validation"
     )
-    return Evaluation(protocol, results, [ids[row] for row in rows], answered, answers)
+    return Evaluation(
+        protocol, results, [ids[row] for row in rows], answered, answers, [[] for _ in task.labels.classes]
+    )
 
 
 def cross_validated(task: Task, method: str) -> np.ndarray:

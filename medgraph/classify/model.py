@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 
 import numpy as np
@@ -33,6 +34,27 @@ class Prediction(TypedDict):
     labels: NotRequired[list[Any]]
     probability: float | list[float] | None
     top: NotRequired[list[dict[str, Any]]]
+
+
+def as_predictions(
+    classes: list[Any], multilabel: bool, chosen: np.ndarray, probabilities: np.ndarray | None
+) -> list[Prediction]:
+    """From matrices of documents by classes. The likeliest label comes first."""
+    rows, columns = np.nonzero(chosen)
+    chances: list[Any] = [None] * len(rows)
+    if probabilities is not None:
+        columns = columns[np.lexsort([-probabilities[rows, columns], rows])]
+        chances = probabilities[rows, columns].round(6).tolist()
+    labels = [classes[column] for column in columns.tolist()]
+    spans = pairwise(np.searchsorted(rows, np.arange(len(chosen) + 1)).tolist())
+    if multilabel:
+        return [{"labels": labels[low:high], "probability": chances[low:high]} for low, high in spans]
+    return [
+        {"label": labels[low], "probability": chances[low]}
+        if low < high
+        else {"label": None, "probability": None}
+        for low, high in spans
+    ]
 
 
 @dataclass(frozen=True)
@@ -112,25 +134,13 @@ class Model:
             raise InputError("`top` cannot be negative, and `min_probability` must lie between 0 and 1.")
         probabilities = self.decision.probabilities(scores)
         chosen = self.decision.chosen(scores) & known[:, None] & (probabilities >= min_probability)
-        ranks = np.argsort(-scores, axis=1, kind="stable")[:, : None if self.multilabel else max(top, 1)]
-        ranked = (
-            np.take_along_axis(column, ranks, 1).tolist() for column in (probabilities.round(6), chosen)
-        )
-        rows: list[Prediction] = []
-        for order, chances, picked, answered in zip(ranks.tolist(), *ranked, known.tolist(), strict=True):
-            labels = [
-                self.classes[column] for column, is_picked in zip(order, picked, strict=True) if is_picked
-            ]
-            sure = [chance for chance, is_picked in zip(chances, picked, strict=True) if is_picked]
-            if self.multilabel:
-                rows.append({"labels": labels, "probability": sure})
-            else:
-                rows.append(
-                    {"label": labels[0] if labels else None, "probability": sure[0] if sure else None}
-                )
-            if top:
-                best = zip(order[: top * answered], chances, strict=False)
-                rows[-1]["top"] = [
+        rows = as_predictions(self.classes, self.multilabel, chosen, probabilities)
+        if top:
+            ranks = np.argsort(-scores, axis=1, kind="stable")[:, :top]
+            chances = np.take_along_axis(probabilities, ranks, 1).round(6).tolist()
+            for row, order, own, answered in zip(rows, ranks.tolist(), chances, known.tolist(), strict=True):
+                best = zip(order, own, strict=True) if answered else ()
+                row["top"] = [
                     {"label": self.classes[column], "probability": chance} for column, chance in best
                 ]
         return rows

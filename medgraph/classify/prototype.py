@@ -76,7 +76,7 @@ def _tempered(
     def spread(coefficients: np.ndarray, start: np.ndarray | float) -> float:
         return float(np.sqrt(((terms * coefficients).sum(axis=2) + start).var(axis=1).mean())) + 1e-9
 
-    belief = len(truth) / (len(truth) + _EVEN_BELIEF_AT * len(seen))
+    belief = len(truth) / (len(truth) + _EVEN_BELIEF_AT * len(truth.classes))
     scale = spread(solution.coefficients, start) / spread(untrained, 0)
     return belief * solution.coefficients + (1 - belief) * scale * untrained, belief * start
 

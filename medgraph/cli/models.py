@@ -108,7 +108,7 @@ def predict(
         return
     space = workspace()
     stored = space.ingest(source, dataset, read=read, graphs=False) if source else space.dataset(dataset)
-    write_rows(output, [json_lines(space.store_predictions(loaded, stored, Path(model).name, **what))])
+    write_rows(output, map(json_lines, stored.store_predictions_lazily(loaded, Path(model).name, **what)))
 
 
 @click.command()
@@ -225,10 +225,10 @@ def evaluate(
     result = workspace().evaluate(source, methods or ["graph"], folds=folds or 5, **how)
     if report:
         result.write_report(report)
-    if output:
-        write_private(output, json_lines([result.to_dict()])) if whole else write_rows(
-            output, [json_lines(result.summary())]
-        )
+    if output and whole:
+        write_private(output, json_lines([result.to_dict()]))
+    elif output:
+        write_rows(output, [json_lines(result.summary())])
     print_json(result.to_dict()) if as_json else _print_evaluation(result)
 
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from medgraph.extract.options import ENGINES, SIMILARITIES, ExtractOptions
+
 if TYPE_CHECKING:
     from medgraph.workspace import Workspace
 
@@ -103,7 +105,6 @@ def extraction(command: Command) -> Command:
     def gathered(
         short_forms: str | None, no_spelling: bool, quickumls_index: str | None, **given: Any
     ) -> Any:
-        from medgraph.extract.options import ExtractOptions
         from medgraph.loader.knowledge import read_short_forms
 
         names = ("types", "keep_sections", "drop_sections", "engine", "similarity", "threshold", "window")
@@ -129,13 +130,13 @@ def extraction(command: Command) -> Command:
         click.option(
             "--extractor",
             "engine",
-            type=click.Choice(["builtin", "quickumls"]),
+            type=click.Choice(ENGINES),
             help="What matches the terms.",
         ),
         click.option("--quickumls-index", metavar="FOLDER", help="Your existing QuickUMLS index."),
         click.option(
             "--similarity",
-            type=click.Choice(["jaccard", "cosine", "dice", "overlap"]),
+            type=click.Choice(SIMILARITIES),
             help="QuickUMLS's measure.",
         ),
         click.option("--threshold", type=float, help="QuickUMLS's least similarity; 0.7 by default."),

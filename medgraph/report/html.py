@@ -15,10 +15,8 @@ from medgraph.report.document import DocumentView
 if TYPE_CHECKING:
     from medgraph.classify.evaluation import Evaluation
     from medgraph.classify.explanation import Explanation
-    from medgraph.classify.task import Task
 
 _MISTAKES_SHOWN = 12
-_CONCEPTS_SHOWN = 6
 
 
 @cache
@@ -52,25 +50,10 @@ def write_evaluation(evaluation: "Evaluation", path: StrPath) -> None:
             evaluation=evaluation,
             method=method,
             classes=evaluation.answered.labels.classes,
-            concepts=_class_concepts(evaluation.answered),
             mistakes=_mistakes(evaluation, method),
         )
     )
     write_private(path, page.encode())
-
-
-def _class_concepts(task: "Task") -> list[list[str]]:
-    from medgraph.graphs.matrices import Columns
-    from medgraph.graphs.srw import class_frequencies
-
-    concepts = Columns.used_in(task.corpus.mentions())
-    counts = class_frequencies(concepts.compact(task.corpus.mentions()), task.labels.matrix)
-    telling = np.log1p(counts) * (counts / (counts.sum(axis=1, keepdims=True) + 1)) ** 2
-    best = (
-        np.argsort(-scores, kind="stable")[: min(_CONCEPTS_SHOWN, np.count_nonzero(scores))]
-        for scores in telling.T
-    )
-    return [task.corpus.vocabulary.names(concepts.keys[columns]) for columns in best]
 
 
 def _mistakes(evaluation: "Evaluation", method: str) -> list[dict[str, Any]]:

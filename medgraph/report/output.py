@@ -54,7 +54,7 @@ def json_lines(rows: Iterable[Any]) -> bytes:
 
 def write_rows(path: StrPath | None, chunks: Iterable[bytes], columns: Sequence[str] = ()) -> None:
     """`chunks` are `json_lines`. A table's `columns` are by default those of its first row."""
-    suffix = output_format(path)
+    suffix, folder = output_format(path), Path(path or "").resolve().parent
     lines = (line for chunk in chunks for line in chunk.splitlines())
     with atomic_write(path) if path else nullcontext(sys.stdout.buffer) as stream:
         if suffix == ".json":
@@ -62,12 +62,11 @@ def write_rows(path: StrPath | None, chunks: Iterable[bytes], columns: Sequence[
             stream.writelines((b",\n" if number else b"\n") + line for number, line in enumerate(lines))
             stream.write(b"\n]\n")
         elif suffix == ".parquet":
-            _write_parquet(stream, chunks, Path(path or "").resolve().parent)
+            _write_parquet(stream, chunks, folder)
+        elif suffix == ".xlsx":
+            _write_excel(stream, _table(map(orjson.loads, lines), columns), folder)
         elif suffix in FLAT:
-            table = _table(map(orjson.loads, lines), columns)
-            _write_excel(
-                stream, table, Path(path or "").resolve().parent
-            ) if suffix == ".xlsx" else _write_csv(stream, table, suffix)
+            _write_csv(stream, _table(map(orjson.loads, lines), columns), suffix)
         else:
             stream.writelines(chunks)
 

@@ -1,6 +1,6 @@
 """Mentions into the database, and their counts back out as sparse matrices."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
@@ -12,20 +12,22 @@ from scipy import sparse
 
 from medgraph.arrays import fingerprint
 from medgraph.classify.corpus import CHANNELS
+from medgraph.extract.extractor import in_batches
 from medgraph.extract.vocabulary import Vocabulary
 from medgraph.graphs.matrices import WIDTH, Matrix, entry_rows, from_rows
 from medgraph.ontology.hierarchy import pair
-from medgraph.store.connection import Database
+from medgraph.store.connection import Database, Step
+
+_MENTIONS_AT_ONCE = 4000
 
 
-def write_mentions(
-    database: Database,
+def mention_writes(
     dataset: str,
     documents: Sequence[Sequence[Any]],
     counts: dict[str, Matrix],
     vocabulary: Vocabulary,
-) -> None:
-    """`documents` are rows of `dataset/texts`. One whose mentions come out as last time is left alone."""
+) -> Iterator[list[Step]]:
+    """Transactions for those `documents`, rows of `dataset/texts`, whose mentions differ from last time."""
     total = reduce(add, (counts[name] for name in CHANNELS))
     cells = pair(entry_rows(total), total.indices)
     columns = np.zeros((len(CHANNELS), len(cells)), np.int64)
@@ -40,13 +42,11 @@ def write_mentions(
     ):
         if (digest := fingerprint(entries[low:high])) != written:
             rows.append((document, digest, entries[low:high]))
-    if rows:
-        database.together(
-            [
-                ("dataset/delete_mentions", {"dataset": dataset, "ids": [row[0] for row in rows]}),
-                ("dataset/write_mentions", {"dataset": dataset, "rows": rows}),
-            ]
-        )
+    for some in in_batches(rows, lambda row: len(row[2]) + 1, _MENTIONS_AT_ONCE):
+        yield [
+            ("dataset/delete_mentions", {"dataset": dataset, "ids": [row[0] for row in some]}),
+            ("dataset/write_mentions", {"dataset": dataset, "rows": some}),
+        ]
 
 
 @dataclass(frozen=True)

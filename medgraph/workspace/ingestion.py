@@ -3,7 +3,7 @@ database is then written, by this command or, after an interruption, by the next
 
 import secrets
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -16,7 +16,14 @@ from filelock import FileLock, Timeout
 from medgraph.errors import DatabaseError, InputError
 from medgraph.extract.options import ExtractOptions
 from medgraph.labelling import preferred_spellings
-from medgraph.loader.documents import Document, DocumentSource, ReadOptions, dump_columns, read_documents
+from medgraph.loader.documents import (
+    Document,
+    DocumentSource,
+    ReadOptions,
+    dump_columns,
+    read_documents,
+    source_path,
+)
 from medgraph.progress import log
 from medgraph.store.documents import delete_dataset, write_documents
 from medgraph.workspace.session import Session
@@ -34,8 +41,28 @@ class Spool:
     spellings: dict[str, str] = field(default_factory=dict)
 
 
+def ingest(
+    session: Session,
+    source: DocumentSource,
+    name: str | None,
+    read: ReadOptions | None,
+    extract: ExtractOptions | None,
+    check: Callable[[str, Spool], None] | None = None,
+) -> dict[str, Any]:
+    """Store the documents and labels, and report what changed. `check` may refuse them first."""
+    path = source_path(source)
+    if not (name := name or (str(path.resolve()) if path else None)):
+        raise InputError("Documents that come from no file need a dataset name.")
+    with _spooled(session, source, read) as spool, session.writing():
+        if check:
+            check(name, spool)
+        session.ready()
+        options = session.extractor(extract).options  # wrong options must fail before anything is written
+        return _store(session, name, spool, options)
+
+
 @contextmanager
-def spooled(session: Session, source: DocumentSource, options: ReadOptions | None) -> Iterator[Spool]:
+def _spooled(session: Session, source: DocumentSource, options: ReadOptions | None) -> Iterator[Spool]:
     folder = session.private("spool")
     spool = Spool(folder / f"{secrets.token_hex(8)}.draft")
     digest, uses = xxhash.xxh3_64(), Counter[str]()
@@ -80,7 +107,7 @@ def _kept_spool(session: Session, name: str) -> Path:
     return session.private("spool") / f"{xxhash.xxh3_64_hexdigest(name.encode())}.pending"
 
 
-def store(session: Session, name: str, spool: Spool, options: ExtractOptions) -> dict[str, Any]:
+def _store(session: Session, name: str, spool: Spool, options: ExtractOptions) -> dict[str, Any]:
     """Make the dataset match the spool. The caller holds the write lock."""
     database = session.database
     state = database.value("dataset/read", dataset=name) or {}

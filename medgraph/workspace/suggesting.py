@@ -11,7 +11,7 @@ from medgraph.classify.labels import Labels
 from medgraph.errors import InputError
 from medgraph.extract.unmatched import unmatched_phrases
 from medgraph.workspace.dataset import Export
-from medgraph.workspace.training import Priors, make_task
+from medgraph.workspace.training import Material, make_task
 
 KINDS = ("phrases", "labels", "unlabelled")
 
@@ -34,7 +34,7 @@ def suggest(export: Export, limit: int, kinds: Sequence[str]) -> dict[str, list[
 
 def _doubtful_labels(export: Export, limit: int) -> list[dict[str, Any]]:
     """Where a model that never saw the document is surest of another label."""
-    task, documents = make_task(export, Priors([], []), None)
+    task, documents = make_task(export, Material())
     chances, truth = cross_validated(task, "graph"), task.labels.matrix
     own, other = np.where(truth, chances, np.inf), np.where(truth, 0, chances)
     doubt = other.max(axis=1) - own.min(axis=1)
@@ -52,7 +52,7 @@ def _doubtful_labels(export: Export, limit: int) -> list[dict[str, Any]]:
 
 def _worth_labelling(export: Export, limit: int) -> list[dict[str, Any]]:
     """The closest calls, taking each pair of rival classes in turn so that the list is varied."""
-    model = GraphClassifier().train(make_task(export, Priors([], []), None)[0])
+    model = GraphClassifier().train(make_task(export, Material())[0])
     rows = np.flatnonzero([not document.labels for document in export.documents])
     scores, known = model.scorer.scores(export.corpus.take(rows))
     rows, chances = rows[known], model.decision.probabilities(scores[known])

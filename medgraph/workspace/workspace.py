@@ -1,6 +1,6 @@
 """The way in to everything that is kept in Neo4j. Heavy libraries are imported by the method that needs them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,7 +11,7 @@ from medgraph.extract.mentions import Mention
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary import Vocabulary
 from medgraph.files import StrPath
-from medgraph.loader.documents import DocumentSource, ReadOptions, read_documents, source_path
+from medgraph.loader.documents import DocumentSource, ReadOptions
 from medgraph.progress import log
 from medgraph.settings import Credentials
 from medgraph.workspace import lookup
@@ -24,9 +24,7 @@ if TYPE_CHECKING:
     from medgraph.classify.model import Model
     from medgraph.classify.task import Knowledge
     from medgraph.report.document import DocumentView
-    from medgraph.workspace import training
     from medgraph.workspace.dataset import Dataset
-    from medgraph.workspace.ingestion import Spool
 
 
 class Workspace:
@@ -122,32 +120,13 @@ class Workspace:
         scheduler: str | None = None,
     ) -> "Dataset":
         """Make a dataset hold exactly the source's documents. Graphs are written unless there are very many."""
-        return self._ingest(source, dataset, read, extract, graphs, scheduler)
-
-    def _ingest(
-        self,
-        source: DocumentSource,
-        name: str | None,
-        read: ReadOptions | None,
-        extract: ExtractOptions | None,
-        graphs: bool | None = False,
-        scheduler: str | None = None,
-        check: "Callable[[str, Spool], None] | None" = None,
-    ) -> "Dataset":
         from medgraph.workspace import ingestion
         from medgraph.workspace.dataset import Dataset
 
-        path = source_path(source)
-        if not (name := name or (str(path.resolve()) if path else None)):
-            raise InputError("Documents that come from no file need a dataset name.")
-        with ingestion.spooled(self._session, source, read) as spool, self._session.writing():
-            if check:
-                check(name, spool)
-            self._session.ready()
-            options = self.extractor(extract).options  # wrong options must fail before anything is written
-            dataset = Dataset(self._session, name, ingestion.store(self._session, name, spool, options))
-            dataset.report["graphs_written"] = dataset.update(graphs, scheduler)
-        return dataset
+        report = ingestion.ingest(self._session, source, dataset, read, extract)
+        stored = Dataset(self._session, report["dataset"], report)
+        report["graphs_written"] = stored.update(graphs, scheduler)
+        return stored
 
     def datasets(self) -> list[dict[str, Any]]:
         return [] if self._session.untouched else self._session.database.run("datasets")
@@ -182,63 +161,11 @@ class Workspace:
         `group` names a column, such as the patient, whose documents stay together in the inner folds.
         `parameters` are those of the method's estimator.
         """
-        from medgraph.classify.corpus import Corpus
-        from medgraph.store.results import write_prototypes
         from medgraph.workspace import training
-        from medgraph.workspace.dataset import Export
 
         estimator = training.make_estimator(method, parameters)
-        knowledge = training.Priors.read(references, anchors, (read or ReadOptions()).encoding)
-        estimator.check_knowledge(bool(knowledge.labels))
-        if source is None and not dataset and knowledge.labels:
-            name, extractor = "", self._session.extractor(extract, links=True)
-            export = Export(extractor, [], Corpus.read(extractor, [], words=True))
-        else:
-            stored = self._labelled(source, dataset, read, extract, knowledge, group)
-            name, export = stored.name, stored.export(estimator.uses_words, extract)
-        task, _ = training.make_task(export, knowledge, group)
-        log.info("Training the %s method on %s documents", method, f"{len(task.labels):,}")
-        model = estimator.train(task)
-        if method == "prototype":
-            with self._session.writing():
-                write_prototypes(self._session.database, name, task, model)
-        for restricted in (each["name"] for each in model.vocabulary.sources if each["restricted"]):
-            log.warning(
-                "The model holds terms of %s, whose licence limits whom you may give it to.", restricted
-            )
-        return model
-
-    def _labelled(
-        self,
-        source: "Dataset | DocumentSource | None",
-        name: str | None,
-        read: ReadOptions | None,
-        extract: ExtractOptions | None,
-        knowledge: "training.Priors",
-        group: str | None,
-    ) -> "Dataset":
-        """The dataset to learn from. A source that cannot be learned from is refused before it is stored."""
-        from medgraph.classify.labels import Labels
-        from medgraph.classify.task import require_two_classes
-        from medgraph.workspace.dataset import Dataset
-
-        def check(name: str, spool: "Spool") -> None:
-            classes = Labels.of([], [*spool.spellings.values(), *knowledge.labels]).classes
-            if len(classes) < 2 and not self._session.untouched:
-                edits = self.curator().edits()
-                curated = [label for edit in edits if edit.get("dataset") == name for label in edit["labels"]]
-                classes = Labels.of([], classes + curated).classes
-            require_two_classes(classes)
-            if group:
-                spool.first.column(group)
-            if knowledge.anchors:
-                vocabulary = self._session.vocabulary(links=False)
-                for _, concept in knowledge.anchors:
-                    vocabulary.require(concept)
-
-        if source is None or isinstance(source, Dataset):
-            return self.dataset(name) if source is None else source
-        return self._ingest(source, name, read, extract, check=check)
+        material = training.Material.gather(source, dataset, references, anchors, group, read, extract)
+        return training.train(self._session, material, estimator)
 
     def evaluate(
         self,
@@ -260,39 +187,11 @@ class Workspace:
 
         With `store`, the first method's out-of-fold predictions are kept for the `misclassified` query.
         """
-        from medgraph.classify import evaluation
-        from medgraph.store.results import write_predictions
         from medgraph.workspace import training
 
-        knowledge = training.Priors.read(references, anchors, (read or ReadOptions()).encoding)
-        names = evaluation.check_plan(
-            [methods] if isinstance(methods, str) else methods, folds, bool(knowledge.references)
-        )
-        if store and test is not None:
-            raise InputError(
-                "Only out-of-fold predictions can be stored here. For a test file, use `predict --store`."
-            )
-        held_out = [] if test is None else list(read_documents(test, read))
-        if test is not None and not any(document.labels for document in held_out):
-            raise InputError("The test documents have no labels. Name their column with --label-column.")
-        stored = self._labelled(source, dataset, read, extract, knowledge, group)
-        task, documents = training.make_task(
-            training.with_documents(stored.export(True, extract), held_out), knowledge, group
-        )
-        test_size = sum(bool(document.labels) for document in held_out)
-        result = evaluation.evaluate(
-            task, [document.id for document in documents], names, folds, test_size, seed
-        )
-        if store:
-            with self._session.writing():
-                write_predictions(
-                    self._session.database,
-                    stored.name,
-                    f"{names[0]}, out of fold",
-                    result.ids,
-                    result.predictions(names[0]),
-                )
-        return result
+        material = training.Material.gather(source, dataset, references, anchors, group, read, extract)
+        names = [methods] if isinstance(methods, str) else methods
+        return training.evaluate(self._session, material, names, test, folds, store, seed)
 
     def store_predictions(
         self,
@@ -304,17 +203,8 @@ class Workspace:
         keep: Sequence[str] = (),
     ) -> list[dict[str, Any]]:
         """Predict a stored dataset and keep the answers as PREDICTED links, apart from the labels."""
-        from medgraph.batch import prediction_rows
-        from medgraph.store.results import write_predictions
-
-        with self._session.writing():
-            documents = dataset.documents()
-            predictions = model.classify([document.text for document in documents], top, min_probability)
-            rows = list(prediction_rows(documents, predictions, keep))
-            write_predictions(
-                self._session.database, dataset.name, name, [row["id"] for row in rows], predictions
-            )
-        return rows
+        batches = dataset.store_predictions_lazily(model, name, top, min_probability, keep)
+        return [row for batch in batches for row in batch]
 
     def suggest(
         self, dataset: "Dataset | None" = None, limit: int = 20, kinds: Sequence[str] = ()
