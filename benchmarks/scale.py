@@ -44,7 +44,7 @@ def run(data: Path) -> Tables:
                     f"`train --method {method}`": medgraph(
                         home, "train", "--dataset", "all", "--method", method, "-o", model
                     )
-                    for method in ("kernel", "graph")
+                    for method in ("kernel", "prototype", "graph")
                 },
                 "`predict`": medgraph(home, "predict", model, file, "-o", out),
             }

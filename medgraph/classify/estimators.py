@@ -194,7 +194,7 @@ class GraphClassifier(ConceptClassifier):
         *,
         references: Knowledge = None,
         anchors: Knowledge = None,
-        C: float = 2.0,
+        C: float = 1.0,
         decay: float = _GRAPH_DECAY,
         extract: ExtractOptions | None = None,
         random_state: int = 0,
