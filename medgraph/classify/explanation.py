@@ -70,7 +70,7 @@ class Explanation:
         ranked = sorted(found, key=lambda each: -abs(each.lead))
         rest = ranked[count:]
         totals = sum(each.share for each in rest), sum(each.runner_up_share for each in rest)
-        others = [Evidence("others", f"({len(rest)} other concepts and words)", *totals)] if rest else []
+        others = [Evidence("others", f"(other concepts and words: {len(rest)})", *totals)] if rest else []
         return [*sorted(ranked[:count], key=lambda each: -each.lead), *others, *self.evidence[len(found) :]]
 
     def _repr_html_(self) -> str:

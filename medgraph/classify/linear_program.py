@@ -2,6 +2,7 @@
 
 Each document's own class must be nearer than each other class by a margin of 1. These constraints
 cannot all hold, so each document has one slack, and the sum of the slacks is minimised.
+With several labels a document, each class lies a margin below or above distance 0, with a slack of its own.
 """
 
 from typing import NamedTuple
@@ -32,7 +33,8 @@ def solve(terms: np.ndarray, labels: Labels, per_class: bool, penalty: float = 0
     With a `penalty`, each class's coefficients are the shared ones plus a surplus that costs so much a
     unit, which keeps a small class from fitting its few documents.
     """
-    count, classes, width = terms.shape
+    documents, classes, width = terms.shape
+    count = documents * classes if labels.multilabel else documents  # of slacks
     # The unknowns: the shared coefficients, each class's surplus, and d0.
     sizes = np.array([width, classes * width, classes])
     lower = np.repeat([_LEAST_COEFFICIENT, 0, -np.inf], sizes)

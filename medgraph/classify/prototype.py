@@ -21,8 +21,9 @@ _PENALTY = 0.2
 _REFERENCE_WORTH = 3.0  # documents
 _SMOOTHING = 0.05
 _FLATTENING = 0.5  # a root, so that a class's rare concepts count beside its frequent ones
-_MOST_DOCUMENTS = 5000  # in the improved form's program, which has only a few hundred unknowns
-_FEWEST_PER_CLASS = 3
+# In the improved form's program, which has few unknowns and a constraint for each document and class.
+_MOST_DOCUMENTS, _MOST_CONSTRAINTS = 5000, 120_000
+_FEWEST_PER_CLASS = 5  # documents for the improved form to solve a program at all
 _EVEN_BELIEF_AT = 15  # documents a class
 _UNTRAINED = (0.0, 0.0, 1.0, 3.0)
 _UNTRAINED_SCALE = 10.0
@@ -53,8 +54,9 @@ def train_prototype(task: Task, form: Form, seed: int) -> tuple[PrototypeScorer,
     else:
         terms, truth = np.empty((0, classes, 0)), labels.take(np.empty(0, np.intp))
     untrained = np.tile(_UNTRAINED, (classes, len(space.prototypes)))
-    if not len(truth):
-        decision = calibrate(terms.sum(axis=2), truth, _UNTRAINED_SCALE)
+    if len(truth) < (1 if form.published else _FEWEST_PER_CLASS * classes):
+        scores = -(terms * untrained).sum(axis=2) if len(truth) else np.empty((0, classes))
+        decision = calibrate(scores, truth, _UNTRAINED_SCALE)
         return PrototypeScorer(space, untrained, np.zeros(classes)), decision, {}
 
     solution = linear_program.solve(terms, truth, form.per_class, 0 if form.published else _PENALTY)
@@ -86,9 +88,12 @@ def _held_out_terms(
 ) -> tuple[np.ndarray, Labels]:
     """Each document's terms against prototypes made without it, as a new document would meet them."""
     rows, terms = [np.empty(0, np.intp)], []
+    most = min(_MOST_DOCUMENTS, _MOST_CONSTRAINTS // len(task.labels.classes))
     for train, test in task.inner_folds(seed):
+        if (room := most - sum(map(len, rows))) <= 0:
+            break
         space = prototype_space(frequencies[train], task.labels.take(train), references, form)
-        test = np.random.default_rng(seed).permutation(test)[: _MOST_DOCUMENTS - sum(map(len, rows))]
+        test = np.random.default_rng(seed).permutation(test)[:room]
         rows.append(test)
         terms.append(space.terms(space.vectors(frequencies[test])))
     truth = task.labels.take(np.concatenate(rows))

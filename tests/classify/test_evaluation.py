@@ -75,3 +75,11 @@ def test_a_training_copy_of_a_test_text_is_left_out(vocabulary, notes):
     assert (
         evaluate(task, [""] * 13, ["kernel"], 5, test_size=1).protocol == "11 training and 1 test documents"
     )
+
+
+def test_inner_folds_of_a_large_corpus_are_few_and_sampled(vocabulary, notes, monkeypatch):
+    monkeypatch.setattr("medgraph.classify.task._ENOUGH_HELD_OUT", 4)
+    monkeypatch.setattr("medgraph.classify.task._ENOUGH_TO_CHOOSE", 5)
+    splits = list(task_of(vocabulary, *notes).inner_folds(0))
+    assert [(len(train), len(test)) for train, test in splits] == [(5, 3), (5, 3)]
+    assert not any(set(train) & set(test) for train, test in splits)

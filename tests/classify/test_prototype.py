@@ -64,3 +64,26 @@ def test_adding_constraints_in_rounds_reaches_the_whole_programs_optimum(per_cla
     assert linear_program.solve(terms, Labels.of(truth), per_class).slack == pytest.approx(
         whole.fun, abs=1e-4
     )
+
+
+def test_with_several_labels_one_hopeless_class_does_not_excuse_the_others():
+    random = np.random.default_rng(0)
+    truth = random.random((80, 3)) < 0.4
+    terms = random.normal(size=(80, 3, 4))
+    terms[:, :2, 0] = np.where(truth[:, :2], -1, 1)
+    solution = linear_program.solve(terms, Labels([0, 1, 2], truth, True), per_class=True)
+    distances = (terms * solution.coefficients).sum(axis=2) + solution.start
+    assert ((distances < 0) == truth)[:, :2].all()
+
+
+@pytest.mark.parametrize(
+    ("copies", "most_constraints", "solved"), [(5, 1000, True), (2, 1000, False), (5, 10, False)]
+)
+def test_the_improved_form_solves_a_program_only_with_enough_documents_a_class(
+    vocabulary, monkeypatch, copies, most_constraints, solved
+):
+    monkeypatch.setattr("medgraph.classify.prototype._MOST_CONSTRAINTS", most_constraints)
+    texts = [f"{term}, day {day}" for term in ("angina", "asthma") for day in range(copies)]
+    estimator = PrototypeClassifier(vocabulary).fit(texts, ["heart"] * copies + ["lung"] * copies)
+    assert ("constraints_held" in estimator.model_.facts) == solved
+    assert estimator.predict(["angina", "asthma"]).tolist() == ["heart", "lung"]

@@ -19,7 +19,7 @@ def test_reports_work_offline_and_show_markup_as_text(workspace, notes_file, tmp
     cli("train", notes_file, "-o", tmp_path / "model")
     cli("explain", tmp_path / "model", notes_file, "--report", tmp_path / "explanations.html")
     for name, parts in (
-        ("evaluation", ["tfidf", "Confusion matrix", "Calibration", "Most telling"]),
+        ("evaluation", ["tfidf", "Confusion matrix", "Calibration", "Most telling", "Pneumonia; "]),
         ("explanations", ["Counted as"]),
     ):
         path = tmp_path / f"{name}.html"
