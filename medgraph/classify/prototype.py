@@ -49,7 +49,7 @@ def train_prototype(task: Task, form: Form, seed: int) -> tuple[PrototypeScorer,
     classes = len(labels.classes)
     if form.published and len(labels):
         terms, truth = space.terms(space.vectors(frequencies)), labels
-    elif len(labels) >= _FEWEST_PER_CLASS * classes:
+    elif len(labels) >= _FEWEST_PER_CLASS * classes or labels.multilabel:  # thresholds need some, however few
         terms, truth = _held_out_terms(task, frequencies, references, form, seed)
     else:
         terms, truth = np.empty((0, classes, 0)), labels.take(np.empty(0, np.intp))
