@@ -150,6 +150,10 @@ def test_text_stays_text_in_a_literal(cypher, text):
     assert cypher(f"RETURN {literal(text)} AS text") == [{"text": text}]
 
 
+def test_the_curators_links_are_found_in_one_pass_over_the_links(plan_of):
+    assert not [step for step in plan_of(query("edits/links").text) if "Expand" in step]
+
+
 BULK = [
     each
     for folder in ("dataset", "ontology", "edits")
