@@ -8,7 +8,7 @@ import neo4j
 
 from benchmarks.common import Tables, make_task, ohsumed, scratch_workspace, seconds, write
 from medgraph import Workspace
-from medgraph.arrays import batched
+from medgraph._util.arrays import batched
 from medgraph.classify.kernel import graph_space
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
 from medgraph.loader.mesh import read_default_mesh

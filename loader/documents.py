@@ -12,9 +12,9 @@ from typing import Any
 import orjson
 import xxhash
 
+from medgraph._util.files import StrPath
+from medgraph._util.texts import LONGEST_TEXT
 from medgraph.errors import InputError
-from medgraph.extract.extractor import LONGEST_TEXT
-from medgraph.files import StrPath
 from medgraph.loader.streams import existing, open_text, suffix_of, visible_files
 from medgraph.loader.tables import JSON_LINES, PARQUET, Row, TableReader, cell_text, column_key
 

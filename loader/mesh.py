@@ -11,10 +11,10 @@ import polars as pl
 from filelock import FileLock
 
 from medgraph import settings
+from medgraph._util.files import private_folder, write_private
+from medgraph._util.progress import log
 from medgraph.errors import DownloadError
-from medgraph.files import private_folder, write_private
 from medgraph.ontology.records import TEXTS, Ontology, Source
-from medgraph.progress import log
 
 SOURCE = Source(
     "MeSH 2024", "Medical Subject Headings 2024, courtesy of the U.S. National Library of Medicine"

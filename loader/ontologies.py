@@ -6,8 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
+from medgraph._util.files import StrPath
 from medgraph.errors import InputError
-from medgraph.files import StrPath
 from medgraph.loader.mesh import read_default_mesh
 from medgraph.loader.rrf import RrfFilters, read_rrf, release_files
 from medgraph.loader.streams import existing, suffix_of

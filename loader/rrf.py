@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from medgraph._util.progress import log
 from medgraph.errors import InputError
 from medgraph.loader.streams import LONGEST_LINE, open_bytes
 from medgraph.ontology.records import LINK_SCHEMA, TIDY_LISTS, Ontology, Source
-from medgraph.progress import log
 
 _COLUMNS = {
     "MRCONSO": "CUI LAT TS LUI STT SUI ISPREF AUI SAUI SCUI SDUI SAB TTY CODE STR SRL SUPPRESS CVF",

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from medgraph._util.files import StrPath
 from medgraph.errors import InputError
-from medgraph.files import StrPath
 
 LONGEST_LINE = 100_000_000
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from medgraph import settings
+from medgraph._util.files import StrPath, private_folder
+from medgraph._util.progress import log
 from medgraph.errors import InputError
 from medgraph.extract.index import Index, rules_version
 from medgraph.extract.vocabulary import Vocabulary
-from medgraph.files import StrPath, private_folder
-from medgraph.progress import log
 
 
 def load_vocabulary(source: StrPath | None = None, **filters: Any) -> Vocabulary:

@@ -5,7 +5,7 @@ Layout: `MEDGRAPH`, the header's length (8 bytes, little-endian), the header, ea
 """
 
 import mmap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +13,12 @@ import numpy as np
 import orjson
 import xxhash
 
+from medgraph._util.arrays import Arrays
+from medgraph._util.files import StrPath, atomic_write
 from medgraph.errors import InputError
-from medgraph.files import StrPath, atomic_write
-
-Arrays = dict[str, np.ndarray]
 
 _MAGIC = b"MEDGRAPH"
 _ALIGNMENT = 64
-
-
-def nest(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
-    return {f"{prefix}/{name}": array for name, array in arrays.items()}
-
-
-def unnest(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
-    start = f"{prefix}/"
-    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
 
 
 def save(path: StrPath, kind: str, version: int, meta: dict[str, Any], arrays: Arrays) -> None:

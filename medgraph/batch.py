@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from medgraph._util.files import StrPath
+from medgraph._util.parallel import map_batches
+from medgraph._util.texts import in_batches
 from medgraph.errors import InputError
-from medgraph.extract.extractor import Extractor, in_batches
-from medgraph.files import StrPath
+from medgraph.extract.extractor import Extractor
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
-from medgraph.parallel import map_batches
 from medgraph.report.output import FLAT, check_output, json_lines, output_format, write_rows
 
 if TYPE_CHECKING:

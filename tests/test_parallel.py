@@ -8,12 +8,12 @@ import pytest
 from distributed import LocalCluster
 
 from medgraph import Extractor, GraphClassifier, extract_file, predict_file
-from medgraph.extract import extractor
+from medgraph._util import texts
 
 
 @pytest.fixture
 def records(notes, monkeypatch):
-    monkeypatch.setattr(extractor, "_BATCH_DOCUMENTS", 20)
+    monkeypatch.setattr(texts, "_BATCH_DOCUMENTS", 20)
     return [{"id": f"d{at:04}", "text": f"{notes[0][at % 12]} Day {at}."} for at in range(600)]
 
 

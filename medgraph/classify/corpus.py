@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from medgraph.arrays import MIX
+from medgraph._util.arrays import MIX
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.mentions import Reading
 from medgraph.extract.tokens import STOP

@@ -11,6 +11,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from medgraph._util.files import StrPath
+from medgraph._util.texts import as_texts
 from medgraph.classify.corpus import Corpus
 from medgraph.classify.graph import train_graph
 from medgraph.classify.kernel import COSTS, Similarity, train_kernel
@@ -20,10 +22,9 @@ from medgraph.classify.prototype_scorer import WEIGHTINGS, Recipe
 from medgraph.classify.scorer import Scorer
 from medgraph.classify.task import Knowledge, Task
 from medgraph.errors import InputError
-from medgraph.extract.extractor import Extractor, as_texts
+from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary import Vocabulary
-from medgraph.files import StrPath
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
 
 if TYPE_CHECKING:

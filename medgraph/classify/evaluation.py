@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from medgraph._util.files import StrPath
+from medgraph._util.progress import log, track
 from medgraph.classify import contenders, metrics
 from medgraph.classify.contenders import Answers
 from medgraph.classify.labels import folds
 from medgraph.classify.model import Prediction, as_predictions
 from medgraph.classify.task import Task
 from medgraph.errors import InputError
-from medgraph.files import StrPath
-from medgraph.progress import log, track
 
 BASELINE = "tfidf"
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays, nest
+from medgraph._util.arrays import Arrays, nest
 from medgraph.classify.corpus import Corpus, word_occurrences
 from medgraph.classify.scorer import Shares
 from medgraph.extract.mentions import Reading

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays, nest, unnest
+from medgraph._util.arrays import Arrays, nest, unnest
 from medgraph.classify.corpus import Corpus
 from medgraph.classify.scorer import Shares
 from medgraph.extract.mentions import Reading

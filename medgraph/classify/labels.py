@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from medgraph._util.label_spelling import label_key, preferred_spellings
+from medgraph._util.texts import is_missing
 from medgraph.errors import InputError
-from medgraph.extract.extractor import is_missing
-from medgraph.labelling import label_key, preferred_spellings
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
 import numpy as np
 
 from medgraph import arrayfile
+from medgraph._util.files import StrPath
+from medgraph._util.texts import as_texts
 from medgraph.classify.corpus import Corpus
 from medgraph.classify.graph_scorer import GraphScorer
 from medgraph.classify.kernel_scorer import KernelScorer
 from medgraph.classify.prototype_scorer import PrototypeScorer
 from medgraph.classify.scorer import Scorer
 from medgraph.errors import InputError
-from medgraph.extract.extractor import Extractor, as_texts
+from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary import Vocabulary
-from medgraph.files import StrPath
 
 if TYPE_CHECKING:
     from medgraph.classify.explanation import Explanation

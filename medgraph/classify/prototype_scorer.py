@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays, nest
+from medgraph._util.arrays import Arrays, nest
 from medgraph.classify.corpus import Corpus
 from medgraph.classify.graph_scorer import Sources
 from medgraph.classify.scorer import Shares

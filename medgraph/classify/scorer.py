@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays
+from medgraph._util.arrays import Arrays
 from medgraph.classify.corpus import Corpus
 from medgraph.extract.mentions import Reading
 

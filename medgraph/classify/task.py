@@ -6,11 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from medgraph._util.files import StrPath
+from medgraph._util.texts import as_texts
 from medgraph.classify.corpus import Corpus
 from medgraph.classify.labels import Labels, folds, units
 from medgraph.errors import InputError
-from medgraph.extract.extractor import Extractor, as_texts
-from medgraph.files import StrPath
+from medgraph.extract.extractor import Extractor
 
 # A file, a mapping from each label to one text or several, or (label, text) pairs.
 Knowledge = StrPath | Mapping[Any, str | Sequence[str]] | Iterable[tuple[Any, str]] | None

@@ -214,7 +214,7 @@ def evaluate(
     **how: Any,
 ) -> None:
     """Compare methods and baselines on the same folds or test file."""
-    from medgraph.files import write_private
+    from medgraph._util.files import write_private
     from medgraph.report.output import check_output, json_lines, output_format, write_rows
 
     if folds and how["test"]:

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from medgraph._util.files import private_folder
 from medgraph.batch import explain_file
 from medgraph.classify.model import load_model
-from medgraph.files import private_folder
 from medgraph.workspace import Workspace
 
 NOTES = Path(__file__).with_name("model_written_notes.csv")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from medgraph.arrays import MIX, HashTable, distinct, positions_in
+from medgraph._util.arrays import MIX, HashTable, distinct, positions_in
 from medgraph.extract.lexicon import CAPITALS, LOWER, NUMBER, TITLE
 from medgraph.extract.phrases import Spans, extend, span_keys
 from medgraph.extract.terms import BLOCKED

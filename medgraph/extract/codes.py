@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays
-from medgraph.arrays import hash_strings
+from medgraph._util.arrays import Arrays, hash_strings
 
 if TYPE_CHECKING:
     import polars as pl

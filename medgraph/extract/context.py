@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from medgraph.arrays import positions_in, spread
+from medgraph._util.arrays import positions_in, spread
 from medgraph.extract.language import phrases
 from medgraph.extract.lexicon import FUNCTION_WORD, LOWER, NUMBER, Lexicon
 from medgraph.extract.phrases import PhraseTable, Spans, leftmost_longest

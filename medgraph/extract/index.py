@@ -10,8 +10,18 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from medgraph import arrayfile
-from medgraph.arrayfile import Arrays, nest, unnest
-from medgraph.arrays import HashTable, Strings, batched, distinct, fingerprint, hash_strings
+from medgraph._util.arrays import (
+    Arrays,
+    HashTable,
+    Strings,
+    batched,
+    distinct,
+    fingerprint,
+    hash_strings,
+    nest,
+    unnest,
+)
+from medgraph._util.files import StrPath
 from medgraph.extract import terms
 from medgraph.extract.codes import SourceCodes
 from medgraph.extract.language import DATA, Language, fold, parse_short_forms, phrases
@@ -19,7 +29,6 @@ from medgraph.extract.lexicon import Lexicon
 from medgraph.extract.spelling import Speller, english_dictionary
 from medgraph.extract.terms import TermCompiler, TermTable
 from medgraph.extract.tokens import Tokens
-from medgraph.files import StrPath
 from medgraph.ontology.hierarchy import Hierarchy
 
 if TYPE_CHECKING:

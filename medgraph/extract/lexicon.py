@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from medgraph.arrays import HashTable, hash_strings
+from medgraph._util.arrays import HashTable, hash_strings
 from medgraph.extract.language import Language, fold
 
 # Bits of `Words.shape`.

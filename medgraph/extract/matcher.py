@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from medgraph.arrays import distinct, positions_in, run_starts, spread
+from medgraph._util.arrays import distinct, positions_in, run_starts, spread
 from medgraph.extract import terms
 from medgraph.extract.abbreviations import defined_short_forms
 from medgraph.extract.lexicon import CAPITALS, ENGLISH, FREQUENT, FUNCTION_WORD, LOWER, NUMBER, TITLE

@@ -6,8 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays, nest, unnest
-from medgraph.arrays import MIX, HashTable
+from medgraph._util.arrays import MIX, Arrays, HashTable, nest, unnest
 from medgraph.extract.lexicon import Lexicon
 from medgraph.extract.tokens import PAUSE, STOP, Tokens, tokenise
 

@@ -14,15 +14,15 @@ import numpy as np
 from filelock import FileLock
 
 from medgraph import settings
-from medgraph.conda import conda_prefix
+from medgraph._util.conda import conda_prefix
+from medgraph._util.files import private_folder
+from medgraph._util.progress import log
 from medgraph.errors import InputError
 from medgraph.extract.matcher import Matches
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.phrases import Spans, leftmost_longest
 from medgraph.extract.tokens import Tokens
 from medgraph.extract.vocabulary import Vocabulary
-from medgraph.files import private_folder
-from medgraph.progress import log
 
 _SPACY_MODEL = "en_core_web_sm"
 _TOO_MANY_STRANGERS = 100

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from medgraph.arrays import hash_strings, positions_in
+from medgraph._util.arrays import hash_strings, positions_in
 from medgraph.extract.lexicon import FREQUENT, FUNCTION_WORD, NUMBER, Lexicon
 from medgraph.extract.phrases import extend
 from medgraph.extract.tokens import BREAK, COMMA, DASH, NEWLINE, Tokens, tokenise

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from medgraph.arrays import positions_in
+from medgraph._util.arrays import positions_in
 from medgraph.extract.language import fold, phrases
 from medgraph.extract.lexicon import CAPITALS, LOWER, Lexicon
 from medgraph.extract.phrases import Spans, span_keys

@@ -6,8 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays, nest, unnest
-from medgraph.arrays import HashTable, Strings, hash_strings, run_starts
+from medgraph._util.arrays import Arrays, HashTable, Strings, hash_strings, nest, run_starts, unnest
 from medgraph.extract.language import Language
 from medgraph.extract.lexicon import ENGLISH, FREQUENT
 

@@ -7,8 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays, nest, unnest
-from medgraph.arrays import HashTable, run_starts, spread
+from medgraph._util.arrays import Arrays, HashTable, nest, run_starts, spread, unnest
 from medgraph.extract.lexicon import CAPITALS, FUNCTION_WORD, LOWER, NUMBER, TITLE, Lexicon
 from medgraph.extract.phrases import LONGEST_PHRASE, PhraseTable, Sieve, growing_keys, span_keys
 from medgraph.extract.tokens import COMMA, PAUSE, Tokens, tokenise

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from medgraph.arrays import MIX, factorise, hash_strings
+from medgraph._util.arrays import MIX, factorise, hash_strings
 from medgraph.extract.lexicon import ABBREVIATED, CAPITALS, FUNCTION_WORD, LOWER, TITLE, Lexicon, Words
 
 # Bits of `Tokens.gap`: what stands between a word and the one before it.

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from medgraph.arrays import MIX, run_starts
-from medgraph.extract.extractor import Extractor, in_batches
+from medgraph._util.arrays import MIX, run_starts
+from medgraph._util.texts import in_batches
+from medgraph.extract.extractor import Extractor
 from medgraph.extract.lexicon import ENGLISH, FREQUENT, FUNCTION_WORD, NUMBER
 from medgraph.extract.phrases import span_keys
 from medgraph.extract.tokens import BREAK

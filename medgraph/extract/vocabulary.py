@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays
-from medgraph.arrays import Strings, fingerprint, hash_strings
+from medgraph._util.arrays import Arrays, Strings, fingerprint, hash_strings
 from medgraph.errors import InputError
 from medgraph.extract import terms
 from medgraph.extract.index import Index

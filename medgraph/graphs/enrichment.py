@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from medgraph.arrayfile import Arrays
+from medgraph._util.arrays import Arrays
 from medgraph.graphs.matrices import Columns, Matrix, keep_entries, unit_rows, with_values
 from medgraph.ontology.hierarchy import Hierarchy, pair
 

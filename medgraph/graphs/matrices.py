@@ -7,7 +7,7 @@ from typing import Self, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from medgraph.arrays import MIX, HashTable, distinct, run_starts
+from medgraph._util.arrays import MIX, HashTable, distinct, run_starts
 from medgraph.ontology.hierarchy import Hierarchy, pair, unpair
 
 Matrix: TypeAlias = sparse.csr_array

@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from medgraph.arrayfile import Arrays
-from medgraph.arrays import distinct, positions_in, spread
+from medgraph._util.arrays import Arrays, distinct, positions_in, spread
 
 MAX_HOPS = 16
 # Where sources are merged, as in the UMLS, a few hops can reach thousands of concepts.

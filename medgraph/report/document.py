@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Self
 
+from medgraph._util.files import StrPath, atomic_write
 from medgraph.errors import InputError
 from medgraph.extract.mentions import Mention
-from medgraph.files import StrPath, atomic_write
 
 if TYPE_CHECKING:
     import networkx as nx

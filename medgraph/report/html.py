@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import numpy as np
 
-from medgraph.files import StrPath, write_private
+from medgraph._util.files import StrPath, write_private
 from medgraph.report import drawing
 from medgraph.report.document import DocumentView
 

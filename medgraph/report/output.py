@@ -12,8 +12,8 @@ from typing import IO, Any
 
 import orjson
 
+from medgraph._util.files import StrPath, atomic_write, check_writable
 from medgraph.errors import InputError
-from medgraph.files import StrPath, atomic_write, check_writable
 
 FORMATS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
 FLAT = (".csv", ".tsv", ".xlsx")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from medgraph.files import write_private
+from medgraph._util.files import write_private
 from medgraph.store.library import Query, literal, queries_in, query
 
 _FILES = Path(__file__).with_name("templates")

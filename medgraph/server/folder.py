@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
+from medgraph._util.files import write_private
 from medgraph.errors import DatabaseError
-from medgraph.files import write_private
 
 _RESERVE = 64 << 20
 

@@ -15,9 +15,9 @@ import psutil
 from filelock import FileLock
 
 from medgraph import settings
+from medgraph._util.files import private_folder, write_private
+from medgraph._util.progress import log
 from medgraph.errors import DatabaseError
-from medgraph.files import private_folder, write_private
-from medgraph.progress import log
 from medgraph.server import programs
 from medgraph.server.browser import write_browser_files
 from medgraph.server.configuration import LOOPBACK, USUAL_PORTS, choose_ports, configuration

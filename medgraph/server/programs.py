@@ -16,10 +16,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from medgraph import settings
-from medgraph.conda import conda_prefix
+from medgraph._util.conda import conda_prefix
+from medgraph._util.files import private_folder
+from medgraph._util.progress import log, track
 from medgraph.errors import DownloadError
-from medgraph.files import private_folder
-from medgraph.progress import log, track
 
 _JARS = Path(__file__).with_name("jars.tsv")
 _BROWSER = "neo4j-browser"

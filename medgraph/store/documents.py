@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from medgraph.arrays import batched, fingerprint
-from medgraph.extract.extractor import in_batches
+from medgraph._util.arrays import batched, fingerprint
+from medgraph._util.texts import in_batches
 from medgraph.store.connection import Database
 
 _ERASED_AT_ONCE = 200

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from medgraph.arrays import fingerprint
+from medgraph._util.arrays import fingerprint
 from medgraph.extract.vocabulary import Overlay, Vocabulary
 from medgraph.ontology.hierarchy import MAX_HOPS
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from medgraph.arrays import fingerprint, positions_in
-from medgraph.extract.extractor import in_batches
+from medgraph._util.arrays import fingerprint, positions_in
+from medgraph._util.label_spelling import label_key
+from medgraph._util.texts import in_batches
 from medgraph.extract.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import SIMILARITY, GraphSpace
 from medgraph.graphs.matrices import WIDTH, Columns, Matrix, entry_rows, tally
 from medgraph.graphs.srw import srw_of_frequencies
-from medgraph.labelling import label_key
 from medgraph.ontology.hierarchy import pair
 from medgraph.store.connection import Database, Step
 from medgraph.store.mentions import StoredCounts

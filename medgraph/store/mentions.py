@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from medgraph.arrays import fingerprint
+from medgraph._util.arrays import fingerprint
+from medgraph._util.texts import in_batches
 from medgraph.classify.corpus import CHANNELS
-from medgraph.extract.extractor import in_batches
 from medgraph.extract.vocabulary import Vocabulary
 from medgraph.graphs.matrices import WIDTH, Matrix, entry_rows, from_rows
 from medgraph.ontology.hierarchy import pair

@@ -5,10 +5,10 @@ from typing import Any
 
 import polars as pl
 
-from medgraph.arrays import batched
+from medgraph._util.arrays import batched
+from medgraph._util.progress import track
 from medgraph.extract.codes import SourceCodes
 from medgraph.ontology.records import ConceptRecord, Ontology, Source
-from medgraph.progress import track
 from medgraph.store.connection import Database
 
 _BATCH = 10_000

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import orjson
 
-from medgraph.arrays import fingerprint
+from medgraph._util.arrays import fingerprint
 from medgraph.errors import DatabaseError
 from medgraph.store.library import queries_in
 

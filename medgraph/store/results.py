@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from medgraph.arrays import batched
+from medgraph._util.arrays import batched
 from medgraph.classify.model import Model, Prediction
 from medgraph.classify.prototype_scorer import PrototypeScorer
 from medgraph.classify.task import Task

@@ -4,8 +4,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from medgraph._util.files import StrPath, atomic_write, check_writable
 from medgraph.errors import DatabaseError, InputError
-from medgraph.files import StrPath, atomic_write, check_writable
 from medgraph.loader.streams import existing
 from medgraph.settings import Credentials
 from medgraph.workspace.session import Session

@@ -6,15 +6,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from medgraph._util.files import StrPath, write_private
+from medgraph._util.label_spelling import label_key
+from medgraph._util.progress import log
 from medgraph.errors import InputError
 from medgraph.extract.lexicon import Lexicon
 from medgraph.extract.phrases import LONGEST_PHRASE
 from medgraph.extract.tokens import tokenise
-from medgraph.files import StrPath, write_private
-from medgraph.labelling import label_key
 from medgraph.loader.streams import existing
 from medgraph.loader.tables import TableReader
-from medgraph.progress import log
 from medgraph.report.output import json_lines
 from medgraph.store.edits import KEYS, LISTS, STAMP, Edit, apply_edits, edit_id, read_edits
 from medgraph.workspace.lookup import find_document

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import orjson
 
+from medgraph._util.progress import track
 from medgraph.classify.corpus import CHANNELS, Corpus
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
@@ -15,7 +16,6 @@ from medgraph.extract.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import GraphSpace
 from medgraph.graphs.matrices import Matrix
 from medgraph.loader.documents import Document
-from medgraph.progress import track
 from medgraph.report.document import DocumentView
 from medgraph.store.documents import erase_documents
 from medgraph.store.edits import with_stored_ancestry

@@ -13,9 +13,10 @@ import orjson
 import xxhash
 from filelock import FileLock, Timeout
 
+from medgraph._util.label_spelling import preferred_spellings
+from medgraph._util.progress import log
 from medgraph.errors import DatabaseError, InputError
 from medgraph.extract.options import ExtractOptions
-from medgraph.labelling import preferred_spellings
 from medgraph.loader.documents import (
     Document,
     DocumentSource,
@@ -24,7 +25,6 @@ from medgraph.loader.documents import (
     read_documents,
     source_path,
 )
-from medgraph.progress import log
 from medgraph.store.documents import delete_dataset, write_documents
 from medgraph.workspace.session import Session
 

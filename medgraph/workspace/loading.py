@@ -10,12 +10,12 @@ from typing import Any
 
 import polars as pl
 
+from medgraph._util.progress import log
 from medgraph.errors import DatabaseError, InputError
 from medgraph.extract.index import Index
 from medgraph.loader.mesh import read_default_mesh
 from medgraph.loader.vocabularies import cached_index
 from medgraph.ontology.records import Ontology, Source
-from medgraph.progress import log
 from medgraph.store.bulk import import_arguments
 from medgraph.store.edits import read_edits
 from medgraph.store.ontology import write_ontology

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import orjson
 
+from medgraph._util.files import private_folder, write_private
+from medgraph._util.progress import log
 from medgraph.errors import DatabaseError, InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.index import Index
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary import Overlay, Vocabulary
-from medgraph.files import private_folder, write_private
 from medgraph.loader.vocabularies import cached_index, load_vocabulary
-from medgraph.progress import log
 from medgraph.server.folder import ServerFolder
 from medgraph.settings import Credentials
 from medgraph.store.edits import overlay_of, read_edits

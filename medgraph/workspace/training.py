@@ -6,6 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from medgraph._util.label_spelling import label_key
+from medgraph._util.progress import log
 from medgraph.classify import evaluation
 from medgraph.classify.corpus import Corpus
 from medgraph.classify.estimators import METHODS, ConceptClassifier
@@ -14,10 +16,8 @@ from medgraph.classify.model import Model
 from medgraph.classify.task import Knowledge, Task, labelled_pairs, require_two_classes
 from medgraph.errors import InputError
 from medgraph.extract.options import ExtractOptions
-from medgraph.labelling import label_key
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
 from medgraph.loader.tables import cell_text
-from medgraph.progress import log
 from medgraph.store.results import write_predictions, write_prototypes
 from medgraph.workspace.curation import Curator
 from medgraph.workspace.dataset import Dataset, Export

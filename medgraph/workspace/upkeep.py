@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 import orjson
 
+from medgraph._util.parallel import map_batches
+from medgraph._util.progress import track
+from medgraph._util.texts import in_batches
 from medgraph.classify.corpus import Corpus
 from medgraph.errors import InputError
-from medgraph.extract.extractor import Extractor, in_batches
+from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import GraphSpace
 from medgraph.graphs.matrices import Matrix
-from medgraph.parallel import map_batches
-from medgraph.progress import track
 from medgraph.store.connection import Step
 from medgraph.store.graphs import fit_space
 from medgraph.store.mentions import StoredCounts, mention_writes

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from medgraph import settings
+from medgraph._util.files import StrPath
+from medgraph._util.progress import log
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.mentions import Mention
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary import Vocabulary
-from medgraph.files import StrPath
 from medgraph.loader.documents import DocumentSource, ReadOptions
-from medgraph.progress import log
 from medgraph.settings import Credentials
 from medgraph.workspace import lookup
 from medgraph.workspace.administration import Administration

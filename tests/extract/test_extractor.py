@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from medgraph import ExtractOptions, Extractor, Vocabulary
+from medgraph._util.texts import LONGEST_TEXT
 from medgraph.errors import InputError
-from medgraph.extract.extractor import LONGEST_TEXT
 from medgraph.extract.learning import learn_terms
 from medgraph.extract.vocabulary import Overlay
 from medgraph.ontology.records import ConceptRecord, Ontology, Source

@@ -9,9 +9,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from medgraph import settings
+from medgraph._util.files import private_folder, write_private
+from medgraph._util.progress import log
 from medgraph.errors import DownloadError
-from medgraph.files import private_folder, write_private
-from medgraph.progress import log
 
 
 def conda_prefix(name: str, spec: str, only: str = "") -> Path:

@@ -1,6 +1,6 @@
 """Lookups and ragged arrays in plain NumPy, which load without being parsed or rebuilt."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Self, TypeVar
@@ -9,9 +9,8 @@ import numpy as np
 import orjson
 import xxhash
 
-from medgraph.arrayfile import Arrays
-
 T = TypeVar("T")
+Arrays = dict[str, np.ndarray]
 
 MIX = np.uint64(0x9E3779B97F4A7C15)
 _EMPTY = np.iinfo(np.uint64).max
@@ -149,3 +148,12 @@ class Strings:
 
     def arrays(self) -> Arrays:
         return dict(vars(self))
+
+
+def nest(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    return {f"{prefix}/{name}": array for name, array in arrays.items()}
+
+
+def unnest(prefix: str, arrays: Mapping[str, np.ndarray]) -> Arrays:
+    start = f"{prefix}/"
+    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
