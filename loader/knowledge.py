@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from medgraph._util.files import StrPath
 from medgraph.errors import InputError
-from medgraph.extract.language import parse_short_forms
+from medgraph.extract.text.language import parse_short_forms
 from medgraph.loader.documents import ReadOptions, read_documents
 from medgraph.loader.streams import existing, read_lines
 from medgraph.loader.tables import TableReader

@@ -9,8 +9,8 @@ from medgraph import settings
 from medgraph._util.files import StrPath, private_folder
 from medgraph._util.progress import log
 from medgraph.errors import InputError
-from medgraph.extract.index import Index, rules_version
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.vocabulary.index import Index, rules_version
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 
 def load_vocabulary(source: StrPath | None = None, **filters: Any) -> Vocabulary:

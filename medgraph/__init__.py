@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from medgraph.errors import MedgraphError
     from medgraph.extract.extractor import Extractor
     from medgraph.extract.options import ExtractOptions
-    from medgraph.extract.vocabulary import Vocabulary
+    from medgraph.extract.vocabulary.vocabulary import Vocabulary
     from medgraph.loader.documents import ReadOptions
     from medgraph.loader.vocabularies import load_vocabulary
     from medgraph.settings import Credentials

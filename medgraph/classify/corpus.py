@@ -11,8 +11,8 @@ from scipy import sparse
 from medgraph._util.arrays import MIX
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.mentions import Reading
-from medgraph.extract.tokens import STOP
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.text.tokens import STOP
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.matrices import Matrix, keep_entries, tally
 
 # The properties of MENTIONS. The first three share out a concept's mentions; `opening` counts any of

@@ -24,7 +24,7 @@ from medgraph.classify.task import Knowledge, Task
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
 
 if TYPE_CHECKING:

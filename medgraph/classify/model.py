@@ -19,7 +19,7 @@ from medgraph.classify.scorer import Scorer
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from medgraph.classify.explanation import Explanation

@@ -8,7 +8,7 @@ import numpy as np
 from medgraph.classify.corpus import Corpus
 from medgraph.classify.graph_scorer import Block, Sources, scaled
 from medgraph.classify.task import Task
-from medgraph.extract.index import MINOR_ID
+from medgraph.extract.vocabulary.index import MINOR_ID
 from medgraph.graphs.matrices import Columns
 from medgraph.graphs.srw import class_frequencies
 

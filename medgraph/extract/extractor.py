@@ -11,17 +11,17 @@ from medgraph._util.arrays import distinct, fingerprint, positions_in
 from medgraph._util.parallel import map_in_threads
 from medgraph._util.texts import as_texts, in_batches
 from medgraph.errors import InputError
-from medgraph.extract.context import ContextRules
-from medgraph.extract.index import resolve_short_forms
-from medgraph.extract.lexicon import Lexicon
-from medgraph.extract.matcher import Matches, match_terms, with_short_forms
+from medgraph.extract.context.cues import ContextRules
+from medgraph.extract.context.sections import SectionRules
+from medgraph.extract.matching.matcher import Matches, match_terms, with_short_forms
+from medgraph.extract.matching.rearrangements import rearrangements
 from medgraph.extract.mentions import Mention, Reading
 from medgraph.extract.options import ExtractOptions
-from medgraph.extract.rearrangements import rearrangements
-from medgraph.extract.sections import SectionRules
-from medgraph.extract.terms import CURATED, TermCompiler, TermTable
-from medgraph.extract.tokens import Tokens, tokenise
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.text.lexicon import Lexicon
+from medgraph.extract.text.tokens import Tokens, tokenise
+from medgraph.extract.vocabulary.index import resolve_short_forms
+from medgraph.extract.vocabulary.terms import CURATED, TermCompiler, TermTable
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class Extractor:
         )
         self._quickumls = None
         if options.engine == "quickumls":
-            from medgraph.extract.quickumls import QuickUmls
+            from medgraph.extract.matching.quickumls import QuickUmls
 
             self._quickumls = QuickUmls(vocabulary, options)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.mentions import Mention
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.ontology.semantic_types import broad_kind
 
 Annotated = tuple[str, Sequence[tuple[int, int, list[str]]]]  # a text, and each mention's span and concepts

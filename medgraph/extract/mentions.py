@@ -7,11 +7,11 @@ from typing import NotRequired, TypedDict
 
 import numpy as np
 
-from medgraph.extract.context import Context
-from medgraph.extract.phrases import Spans
-from medgraph.extract.sections import FAMILY_HISTORY, NO_SECTION, title_ends
-from medgraph.extract.tokens import Tokens
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.context.cues import Context
+from medgraph.extract.context.sections import FAMILY_HISTORY, NO_SECTION, title_ends
+from medgraph.extract.text.phrases import Spans
+from medgraph.extract.text.tokens import Tokens
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 _OPENING_WORDS = 25
 

@@ -8,9 +8,9 @@ import numpy as np
 from medgraph._util.arrays import MIX, run_starts
 from medgraph._util.texts import in_batches
 from medgraph.extract.extractor import Extractor
-from medgraph.extract.lexicon import ENGLISH, FREQUENT, FUNCTION_WORD, NUMBER
-from medgraph.extract.phrases import span_keys
-from medgraph.extract.tokens import BREAK
+from medgraph.extract.text.lexicon import ENGLISH, FREQUENT, FUNCTION_WORD, NUMBER
+from medgraph.extract.text.phrases import span_keys
+from medgraph.extract.text.tokens import BREAK
 
 _LONGEST = 3
 _MOST_DOCUMENTS = 20_000

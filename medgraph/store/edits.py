@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from medgraph._util.arrays import fingerprint
-from medgraph.extract.vocabulary import Overlay, Vocabulary
+from medgraph.extract.vocabulary.vocabulary import Overlay, Vocabulary
 from medgraph.ontology.hierarchy import MAX_HOPS
 
 if TYPE_CHECKING:

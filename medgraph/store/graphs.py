@@ -10,7 +10,7 @@ import numpy as np
 from medgraph._util.arrays import fingerprint, positions_in
 from medgraph._util.label_spelling import label_key
 from medgraph._util.texts import in_batches
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import SIMILARITY, GraphSpace
 from medgraph.graphs.matrices import WIDTH, Columns, Matrix, entry_rows, tally
 from medgraph.graphs.srw import srw_of_frequencies

@@ -7,7 +7,7 @@ import polars as pl
 
 from medgraph._util.arrays import batched
 from medgraph._util.progress import track
-from medgraph.extract.codes import SourceCodes
+from medgraph.extract.vocabulary.codes import SourceCodes
 from medgraph.ontology.records import ConceptRecord, Ontology, Source
 from medgraph.store.connection import Database
 

@@ -10,9 +10,9 @@ from medgraph._util.files import StrPath, write_private
 from medgraph._util.label_spelling import label_key
 from medgraph._util.progress import log
 from medgraph.errors import InputError
-from medgraph.extract.lexicon import Lexicon
-from medgraph.extract.phrases import LONGEST_PHRASE
-from medgraph.extract.tokens import tokenise
+from medgraph.extract.text.lexicon import Lexicon
+from medgraph.extract.text.phrases import LONGEST_PHRASE
+from medgraph.extract.text.tokens import tokenise
 from medgraph.loader.streams import existing
 from medgraph.loader.tables import TableReader
 from medgraph.report.output import json_lines

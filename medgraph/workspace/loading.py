@@ -12,7 +12,7 @@ import polars as pl
 
 from medgraph._util.progress import log
 from medgraph.errors import DatabaseError, InputError
-from medgraph.extract.index import Index
+from medgraph.extract.vocabulary.index import Index
 from medgraph.loader.mesh import read_default_mesh
 from medgraph.loader.vocabularies import cached_index
 from medgraph.ontology.records import Ontology, Source

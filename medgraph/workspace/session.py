@@ -13,9 +13,9 @@ from medgraph._util.files import private_folder, write_private
 from medgraph._util.progress import log
 from medgraph.errors import DatabaseError, InputError
 from medgraph.extract.extractor import Extractor
-from medgraph.extract.index import Index
 from medgraph.extract.options import ExtractOptions
-from medgraph.extract.vocabulary import Overlay, Vocabulary
+from medgraph.extract.vocabulary.index import Index
+from medgraph.extract.vocabulary.vocabulary import Overlay, Vocabulary
 from medgraph.loader.vocabularies import cached_index, load_vocabulary
 from medgraph.server.folder import ServerFolder
 from medgraph.settings import Credentials
@@ -129,7 +129,7 @@ class Session:
     def extractor(self, options: ExtractOptions | None, links: bool = False) -> Extractor:
         vocabulary = self.vocabulary(links)
         if options and options.engine == "quickumls" and not options.quickumls_index:
-            from medgraph.extract import quickumls
+            from medgraph.extract.matching import quickumls
             from medgraph.store.ontology import read_terms
 
             def terms() -> Iterator[tuple[str, str, bool]]:

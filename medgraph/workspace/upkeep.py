@@ -14,7 +14,7 @@ from medgraph.classify.corpus import Corpus
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import GraphSpace
 from medgraph.graphs.matrices import Matrix
 from medgraph.store.connection import Step

@@ -11,7 +11,7 @@ from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.mentions import Mention
 from medgraph.extract.options import ExtractOptions
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.loader.documents import DocumentSource, ReadOptions
 from medgraph.settings import Credentials
 from medgraph.workspace import lookup

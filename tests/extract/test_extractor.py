@@ -9,7 +9,7 @@ from medgraph import ExtractOptions, Extractor, Vocabulary
 from medgraph._util.texts import LONGEST_TEXT
 from medgraph.errors import InputError
 from medgraph.extract.learning import learn_terms
-from medgraph.extract.vocabulary import Overlay
+from medgraph.extract.vocabulary.vocabulary import Overlay
 from medgraph.ontology.records import ConceptRecord, Ontology, Source
 
 PIECES = [

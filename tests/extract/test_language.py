@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from medgraph import Extractor, Vocabulary
-from medgraph.extract.language import phrases
-from medgraph.extract.vocabulary import Overlay
+from medgraph.extract.text.language import phrases
+from medgraph.extract.vocabulary.vocabulary import Overlay
 
 CASES = Path(__file__).with_name("sentences.txt").read_text("utf-8").splitlines()
 

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pytest
 
 from medgraph import ExtractOptions, load_model
-from medgraph.extract.quickumls import index_folder
+from medgraph.extract.matching.quickumls import index_folder
 
 pytestmark = pytest.mark.skipif(
     not (find_spec("quickumls") or os.environ.get("CI")), reason="needs the quickumls extra"

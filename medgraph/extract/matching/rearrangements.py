@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from medgraph._util.arrays import hash_strings, positions_in
-from medgraph.extract.lexicon import FREQUENT, FUNCTION_WORD, NUMBER, Lexicon
-from medgraph.extract.phrases import extend
-from medgraph.extract.tokens import BREAK, COMMA, DASH, NEWLINE, Tokens, tokenise
+from medgraph.extract.text.lexicon import FREQUENT, FUNCTION_WORD, NUMBER, Lexicon
+from medgraph.extract.text.phrases import extend
+from medgraph.extract.text.tokens import BREAK, COMMA, DASH, NEWLINE, Tokens, tokenise
 
 _OF, _IN, _AND, _OR = hash_strings(["of", "in", "and", "or"])
 _DETERMINERS = hash_strings(["the", "his", "her"])

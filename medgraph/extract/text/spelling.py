@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from medgraph._util.arrays import Arrays, HashTable, Strings, hash_strings, nest, run_starts, unnest
-from medgraph.extract.language import Language
-from medgraph.extract.lexicon import ENGLISH, FREQUENT
+from medgraph.extract.text.language import Language
+from medgraph.extract.text.lexicon import ENGLISH, FREQUENT
 
 _SHORTEST, _LONGEST = 7, 24
 _DISTINCTIVE = 10

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from medgraph._util.arrays import MIX, factorise, hash_strings
-from medgraph.extract.lexicon import ABBREVIATED, CAPITALS, FUNCTION_WORD, LOWER, TITLE, Lexicon, Words
+from medgraph.extract.text.lexicon import ABBREVIATED, CAPITALS, FUNCTION_WORD, LOWER, TITLE, Lexicon, Words
 
 # Bits of `Tokens.gap`: what stands between a word and the one before it.
 STOP = 1  # a new sentence: no term and no cue reaches across

@@ -9,11 +9,11 @@ import numpy as np
 
 from medgraph._util.arrays import Arrays, Strings, fingerprint, hash_strings
 from medgraph.errors import InputError
-from medgraph.extract import terms
-from medgraph.extract.index import Index
-from medgraph.extract.language import Language
-from medgraph.extract.lexicon import Lexicon
-from medgraph.extract.terms import TermCompiler, TermTable
+from medgraph.extract.text.language import Language
+from medgraph.extract.text.lexicon import Lexicon
+from medgraph.extract.vocabulary import terms
+from medgraph.extract.vocabulary.index import Index
+from medgraph.extract.vocabulary.terms import TermCompiler, TermTable
 from medgraph.ontology import semantic_types
 from medgraph.ontology.hierarchy import Hierarchy, pair
 

@@ -18,11 +18,11 @@ from medgraph._util.conda import conda_prefix
 from medgraph._util.files import private_folder
 from medgraph._util.progress import log
 from medgraph.errors import InputError
-from medgraph.extract.matcher import Matches
+from medgraph.extract.matching.matcher import Matches
 from medgraph.extract.options import ExtractOptions
-from medgraph.extract.phrases import Spans, leftmost_longest
-from medgraph.extract.tokens import Tokens
-from medgraph.extract.vocabulary import Vocabulary
+from medgraph.extract.text.phrases import Spans, leftmost_longest
+from medgraph.extract.text.tokens import Tokens
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 _SPACY_MODEL = "en_core_web_sm"
 _TOO_MANY_STRANGERS = 100

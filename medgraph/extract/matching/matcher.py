@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from medgraph._util.arrays import distinct, positions_in, run_starts, spread
-from medgraph.extract import terms
-from medgraph.extract.abbreviations import defined_short_forms
-from medgraph.extract.lexicon import CAPITALS, ENGLISH, FREQUENT, FUNCTION_WORD, LOWER, NUMBER, TITLE
-from medgraph.extract.phrases import Spans, leftmost_longest
-from medgraph.extract.rearrangements import Rearranged
-from medgraph.extract.terms import BLOCKED, TermTable
-from medgraph.extract.tokens import BREAK, STOP, Tokens
+from medgraph.extract.matching.abbreviations import defined_short_forms
+from medgraph.extract.matching.rearrangements import Rearranged
+from medgraph.extract.text.lexicon import CAPITALS, ENGLISH, FREQUENT, FUNCTION_WORD, LOWER, NUMBER, TITLE
+from medgraph.extract.text.phrases import Spans, leftmost_longest
+from medgraph.extract.text.tokens import BREAK, STOP, Tokens
+from medgraph.extract.vocabulary import terms
+from medgraph.extract.vocabulary.terms import BLOCKED, TermTable
 from medgraph.ontology.hierarchy import Hierarchy, pair, unpair
 
 # A candidate's score: each of these outweighs all below it, down to the term's standing.

@@ -3,10 +3,10 @@
 import numpy as np
 
 from medgraph._util.arrays import MIX, HashTable, distinct, positions_in
-from medgraph.extract.lexicon import CAPITALS, LOWER, NUMBER, TITLE
-from medgraph.extract.phrases import Spans, extend, span_keys
-from medgraph.extract.terms import BLOCKED
-from medgraph.extract.tokens import CLOSE, COMMA, DASH, OPEN, STOP, Tokens
+from medgraph.extract.text.lexicon import CAPITALS, LOWER, NUMBER, TITLE
+from medgraph.extract.text.phrases import Spans, extend, span_keys
+from medgraph.extract.text.tokens import CLOSE, COMMA, DASH, OPEN, STOP, Tokens
+from medgraph.extract.vocabulary.terms import BLOCKED
 
 _MOST_WORDS = 3
 _SHORTEST, _LONGEST = 2, 10

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from medgraph._util.arrays import HashTable, hash_strings
-from medgraph.extract.language import Language, fold
+from medgraph.extract.text.language import Language, fold
 
 # Bits of `Words.shape`.
 LOWER = 1  # has letters, and no capitals

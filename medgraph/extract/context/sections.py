@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from medgraph._util.arrays import positions_in
-from medgraph.extract.language import fold, phrases
-from medgraph.extract.lexicon import CAPITALS, LOWER, Lexicon
-from medgraph.extract.phrases import Spans, span_keys
-from medgraph.extract.tokens import COLON, COMMA, ITEM, NEWLINE, START, STOP, Tokens
+from medgraph.extract.text.language import fold, phrases
+from medgraph.extract.text.lexicon import CAPITALS, LOWER, Lexicon
+from medgraph.extract.text.phrases import Spans, span_keys
+from medgraph.extract.text.tokens import COLON, COMMA, ITEM, NEWLINE, START, STOP, Tokens
 
 NO_SECTION = "none"
 OTHER = "other"

@@ -22,13 +22,13 @@ from medgraph._util.arrays import (
     unnest,
 )
 from medgraph._util.files import StrPath
-from medgraph.extract import terms
-from medgraph.extract.codes import SourceCodes
-from medgraph.extract.language import DATA, Language, fold, parse_short_forms, phrases
-from medgraph.extract.lexicon import Lexicon
-from medgraph.extract.spelling import Speller, english_dictionary
-from medgraph.extract.terms import TermCompiler, TermTable
-from medgraph.extract.tokens import Tokens
+from medgraph.extract.text.language import DATA, Language, fold, parse_short_forms, phrases
+from medgraph.extract.text.lexicon import Lexicon
+from medgraph.extract.text.spelling import Speller, english_dictionary
+from medgraph.extract.text.tokens import Tokens
+from medgraph.extract.vocabulary import terms
+from medgraph.extract.vocabulary.codes import SourceCodes
+from medgraph.extract.vocabulary.terms import TermCompiler, TermTable
 from medgraph.ontology.hierarchy import Hierarchy
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from medgraph._util.arrays import positions_in, spread
-from medgraph.extract.language import phrases
-from medgraph.extract.lexicon import FUNCTION_WORD, LOWER, NUMBER, Lexicon
-from medgraph.extract.phrases import PhraseTable, Spans, leftmost_longest
-from medgraph.extract.tokens import (
+from medgraph.extract.text.language import phrases
+from medgraph.extract.text.lexicon import FUNCTION_WORD, LOWER, NUMBER, Lexicon
+from medgraph.extract.text.phrases import PhraseTable, Spans, leftmost_longest
+from medgraph.extract.text.tokens import (
     BREAK,
     BULLET,
     CLOSE,

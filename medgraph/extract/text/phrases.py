@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from medgraph._util.arrays import MIX, Arrays, HashTable, nest, unnest
-from medgraph.extract.lexicon import Lexicon
-from medgraph.extract.tokens import PAUSE, STOP, Tokens, tokenise
+from medgraph.extract.text.lexicon import Lexicon
+from medgraph.extract.text.tokens import PAUSE, STOP, Tokens, tokenise
 
 LONGEST_PHRASE = 24
 
@@ -69,7 +69,7 @@ def span_keys(
     return whole
 
 
-class Sieve:
+class BloomFilter:
     """A set of keys as one bit each. It may admit a stranger, which costs only one wasted step."""
 
     def __init__(self, bits: np.ndarray) -> None:
@@ -92,17 +92,17 @@ class Sieve:
 @dataclass(frozen=True)
 class PhraseTable:
     phrases: HashTable
-    beginnings: Sieve  # every phrase, and every start of one
+    beginnings: BloomFilter  # every phrase, and every start of one
 
     @classmethod
     def of_wordings(cls, wordings: dict[str, int], lexicon: Lexicon) -> Self:
         """A small table that matches `Words.folded`."""
         tokens = tokenise(list(wordings), lexicon)
         spans = tokens, tokens.words.folded, tokens.bounds[:-1], tokens.bounds[1:]
-        sieve = Sieve.for_phrases(len(wordings))
+        beginnings = BloomFilter.for_phrases(len(wordings))
         for _, keys in growing_keys(*spans):
-            sieve.add(keys)
-        return cls(HashTable.build(span_keys(*spans), np.array(list(wordings.values()))), sieve)
+            beginnings.add(keys)
+        return cls(HashTable.build(span_keys(*spans), np.array(list(wordings.values()))), beginnings)
 
     def find(self, tokens: Tokens, hashes: np.ndarray) -> Spans:
         """Every occurrence, shortest first. `hashes` has one for each distinct word."""
@@ -128,7 +128,7 @@ class PhraseTable:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(HashTable(**unnest("phrases", arrays)), Sieve(arrays["beginnings"]))
+        return cls(HashTable(**unnest("phrases", arrays)), BloomFilter(arrays["beginnings"]))
 
 
 def leftmost_longest(first: np.ndarray, stop: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from medgraph.errors import InputError
 
-DATA = Path(__file__).with_name("data")
+DATA = Path(__file__).parents[1] / "data"
 
 _GREEK = dict(zip("αβγδκμ", ["alpha", "beta", "gamma", "delta", "kappa", "mu"], strict=True))
 _PLAIN = str.maketrans({**_GREEK, "’": "'", "ʼ": "'", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l"})

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 
 from medgraph._util.arrays import Arrays, HashTable, nest, run_starts, spread, unnest
-from medgraph.extract.lexicon import CAPITALS, FUNCTION_WORD, LOWER, NUMBER, TITLE, Lexicon
-from medgraph.extract.phrases import LONGEST_PHRASE, PhraseTable, Sieve, growing_keys, span_keys
-from medgraph.extract.tokens import COMMA, PAUSE, Tokens, tokenise
+from medgraph.extract.text.lexicon import CAPITALS, FUNCTION_WORD, LOWER, NUMBER, TITLE, Lexicon
+from medgraph.extract.text.phrases import LONGEST_PHRASE, BloomFilter, PhraseTable, growing_keys, span_keys
+from medgraph.extract.text.tokens import COMMA, PAUSE, Tokens, tokenise
 
 BLOCKED = -1  # in place of a concept
 
@@ -86,7 +86,7 @@ class TermCompiler:
 
     def __init__(self, lexicon: Lexicon, expected: int) -> None:
         self._lexicon = lexicon
-        self._sieve = Sieve.for_phrases(expected)
+        self._beginnings = BloomFilter.for_phrases(expected)
         self._columns: tuple[list[np.ndarray], ...] = ([], [], [], [])  # key, concept, exact, traits
         self.add([], np.empty(0, np.int32), np.empty(0, np.uint8))
 
@@ -122,7 +122,7 @@ class TermCompiler:
             for grown, keys in growing_keys(
                 tokens, tokens.words.general, first[chosen], stop[chosen], pauses
             ):
-                self._sieve.add(keys)
+                self._beginnings.add(keys)
                 whole[grown] = keys
             parts = whole, concepts[chosen], exact[chosen], (traits | inverted if pauses else traits)[chosen]
             for column, part in zip(self._columns, parts, strict=True):
@@ -131,7 +131,7 @@ class TermCompiler:
     def look_up(self, texts: Sequence[str]) -> list[list[int]]:
         """As `TermTable.look_up`, among the terms so far, without the cost of a table of them all."""
         tokens = tokenise(texts, self._lexicon)
-        wanted = Sieve.for_phrases(len(texts))
+        wanted = BloomFilter.for_phrases(len(texts))
         wanted.add(span_keys(tokens, tokens.words.general, tokens.bounds[:-1], tokens.bounds[1:]))
         rows = [wanted.admits(keys) for keys in self._columns[0]]
         some = ([part[own] for part, own in zip(column, rows, strict=True)] for column in self._columns)
@@ -157,7 +157,7 @@ class TermCompiler:
         firsts = np.flatnonzero(run_starts(keys[order])).astype(np.int32)
         meanings = np.zeros(len(order), np.uint8)
         meanings[firsts] = np.minimum(np.diff(firsts, append=len(order)), _MOST_MEANINGS)
-        phrases = PhraseTable(HashTable.build(keys[order[firsts]], firsts), self._sieve)
+        phrases = PhraseTable(HashTable.build(keys[order[firsts]], firsts), self._beginnings)
         return TermTable(phrases, meanings, concept[order], exact[order], traits[order])
 
 

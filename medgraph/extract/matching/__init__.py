@@ -1,0 +1,1 @@
+"""From words to the concepts that they name."""

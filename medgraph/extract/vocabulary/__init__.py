@@ -1,0 +1,1 @@
+"""An ontology's terms, compiled for matching, with the curators' edits laid over them."""
