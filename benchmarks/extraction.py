@@ -11,7 +11,7 @@ from medgraph.extract.learning import learn_terms
 from medgraph.extract.matching import quickumls
 from medgraph.extract.vocabulary.index import Index
 from medgraph.loader.knowledge import read_annotations
-from medgraph.loader.mesh import read_default_mesh
+from medgraph.loader.ontologies.mesh import read_default_mesh
 
 _SAMPLED = 20  # QuickUMLS reads one document in so many
 

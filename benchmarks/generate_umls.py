@@ -11,7 +11,7 @@ from typing import IO
 import numpy as np
 import polars as pl
 
-from medgraph.loader.mesh import read_default_mesh
+from medgraph.loader.ontologies.mesh import read_default_mesh
 
 CONCEPTS = 3_400_000
 _ATOMS_EACH = 5  # of a made-up concept; with MeSH's, 16 million in all

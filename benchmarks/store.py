@@ -11,7 +11,7 @@ from medgraph import Workspace
 from medgraph._util.arrays import batched
 from medgraph.classify.kernel import graph_space
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
-from medgraph.loader.mesh import read_default_mesh
+from medgraph.loader.ontologies.mesh import read_default_mesh
 from medgraph.server.programs import neo4j_folder
 from medgraph.store.library import queries_in
 

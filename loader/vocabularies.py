@@ -17,7 +17,7 @@ def load_vocabulary(source: StrPath | None = None, **filters: Any) -> Vocabulary
     """MeSH 2024, or any source and filters that `Workspace.load_ontology` takes."""
     if source is None and not filters:
         return _default(settings.cache())
-    from medgraph.loader.ontologies import DEFAULT, read_ontology
+    from medgraph.loader.ontologies.formats import DEFAULT, read_ontology
 
     return Vocabulary.from_ontology(read_ontology(source or DEFAULT, **filters))
 
@@ -25,7 +25,7 @@ def load_vocabulary(source: StrPath | None = None, **filters: Any) -> Vocabulary
 @cache
 def _default(folder: Path) -> Vocabulary:
     def build() -> Index:
-        from medgraph.loader.mesh import read_default_mesh
+        from medgraph.loader.ontologies.mesh import read_default_mesh
 
         return Index.build(read_default_mesh())
 

@@ -13,7 +13,7 @@ import polars as pl
 from medgraph._util.progress import log
 from medgraph.errors import DatabaseError, InputError
 from medgraph.extract.vocabulary.index import Index
-from medgraph.loader.mesh import read_default_mesh
+from medgraph.loader.ontologies.mesh import read_default_mesh
 from medgraph.loader.vocabularies import cached_index
 from medgraph.ontology.records import Ontology, Source
 from medgraph.store.bulk import import_arguments

@@ -53,7 +53,7 @@ class Workspace:
 
         The filters are `types`, `languages`, `term_sources` and `hierarchy_sources`; a table takes `encoding`.
         """
-        from medgraph.loader.ontologies import read_ontology
+        from medgraph.loader.ontologies.formats import read_ontology
         from medgraph.workspace import loading
 
         ontology = read_ontology(source, **filters)

@@ -4,7 +4,7 @@ import pytest
 
 from medgraph import Vocabulary
 from medgraph.errors import InputError
-from medgraph.loader.ontologies import read_ontology
+from medgraph.loader.ontologies.formats import read_ontology
 
 
 def atom(cui, text, source="MSH", code="X1", language="ENG", status="S", suppress="N"):

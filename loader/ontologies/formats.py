@@ -8,8 +8,8 @@ import polars as pl
 
 from medgraph._util.files import StrPath
 from medgraph.errors import InputError
-from medgraph.loader.mesh import read_default_mesh
-from medgraph.loader.rrf import RrfFilters, read_rrf, release_files
+from medgraph.loader.ontologies.mesh import read_default_mesh
+from medgraph.loader.ontologies.rrf import RrfFilters, read_rrf, release_files
 from medgraph.loader.streams import existing, suffix_of
 from medgraph.ontology import semantic_types
 from medgraph.ontology.records import Ontology
@@ -55,11 +55,11 @@ def _read_files(path: Path, encoding: str) -> Ontology:
         else [path]
     )
     if xml := [file for file in files if suffix_of(file) == ".xml"]:
-        from medgraph.loader.mesh_xml import read_mesh_xml
+        from medgraph.loader.ontologies.mesh_xml import read_mesh_xml
 
         return read_mesh_xml(xml)
     if len(obo := [file for file in files if suffix_of(file) == ".obo"]) == 1:
-        from medgraph.loader.obo import read_obo
+        from medgraph.loader.ontologies.obo import read_obo
 
         return read_obo(obo[0])
     if path.is_dir():
@@ -67,7 +67,7 @@ def _read_files(path: Path, encoding: str) -> Ontology:
             f"{path} holds no UMLS or MedGen release, no MeSH XML, and not exactly one OBO file. "
             "Name the file itself; load a second one with --add."
         )
-    from medgraph.loader.term_table import read_term_table
+    from medgraph.loader.ontologies.term_table import read_term_table
 
     return read_term_table(path, encoding)
 

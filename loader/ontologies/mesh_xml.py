@@ -7,7 +7,7 @@ import polars as pl
 from lxml import etree
 
 from medgraph.errors import InputError
-from medgraph.loader.mesh import mesh_ontology
+from medgraph.loader.ontologies.mesh import mesh_ontology
 from medgraph.loader.streams import open_bytes
 from medgraph.ontology.records import TEXTS, Ontology, Source
 

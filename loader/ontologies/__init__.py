@@ -1,0 +1,1 @@
+"""One reader for each ontology format. `formats` chooses among them."""
