@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from benchmarks.common import Tables, make_task, ohsumed, read
-from medgraph.classify.evaluation import evaluate
-from medgraph.classify.task import Task
+from medgraph.classify.core.labelled_corpus import LabelledCorpus
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.curation.suggesting import suggest
+from medgraph.evaluation.run import evaluate
 from medgraph.loader.documents import Document
-from medgraph.workspace.dataset import Export
-from medgraph.workspace.suggesting import suggest
 
 _METHODS = [
     "graph",
@@ -26,7 +26,7 @@ _DRAWS = 5
 
 
 def _figures(
-    task: Task, methods: list[str], test_size: int = 0, folds: int = 10
+    task: TrainingSet, methods: list[str], test_size: int = 0, folds: int = 10
 ) -> dict[str, dict[str, Any]]:
     return evaluate(task, [""] * len(task.labels), methods, folds, test_size).methods
 
@@ -36,7 +36,7 @@ def _percent(figures: dict[str, Any]) -> str:
     return f"{100 * figures['accuracy']:.1f} ± {50 * (high - low):.1f}"
 
 
-def _with_few(task: Task, test_size: int, per_class: int, method: str) -> str:
+def _with_few(task: TrainingSet, test_size: int, per_class: int, method: str) -> str:
     """The mean over draws of so many training documents of each class."""
     train, test = np.split(np.arange(len(task.labels)), [len(task.labels) - test_size])
     results = []
@@ -169,7 +169,9 @@ def _flipped(documents: list[dict[str, Any]]) -> list[dict[str, str]]:
     task = make_task(documents)
     doubted = [
         row["id"]
-        for row in suggest(Export(task.extractor, noisy, task.corpus), len(noisy), ["labels"])["labels"]
+        for row in suggest(LabelledCorpus(task.extractor, noisy, task.corpus), len(noisy), ["labels"])[
+            "labels"
+        ]
     ]
     return [
         {

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from medgraph import Extractor, Workspace, load_vocabulary
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.task import Task
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.training_set import TrainingSet
 
 Tables = Iterator[tuple[str, list[dict[str, Any]]]]
 
@@ -53,11 +53,11 @@ def ohsumed(data: Path) -> list[dict[str, Any]]:
 
 def make_task(
     documents: list[dict[str, Any]], references: Path | None = None, anchors: Path | None = None
-) -> Task:
+) -> TrainingSet:
     extractor = Extractor(load_vocabulary())
     corpus = Corpus.read(extractor, [document["text"] for document in documents], words=True)
     labels = [document.get("labels") or document["label"] for document in documents]
-    return Task.build(extractor, corpus, labels, None, references, anchors)[0]
+    return TrainingSet.build(extractor, corpus, labels, None, references, anchors)[0]
 
 
 def seconds(

@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.common import Tables, medgraph, ohsumed, read, scratch_workspace, seconds, write
 from medgraph import Extractor, Vocabulary, load_vocabulary
-from medgraph.extract.learning import learn_terms
+from medgraph.curation.learning import learn_terms
 from medgraph.extract.matching import quickumls
 from medgraph.extract.vocabulary.index import Index
 from medgraph.loader.knowledge import read_annotations

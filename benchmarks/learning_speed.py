@@ -13,9 +13,9 @@ from sklearn.svm import SVC, LinearSVC
 
 from benchmarks.common import Tables, make_task, measure, medgraph, read, seconds
 from medgraph import GraphClassifier, PrototypeClassifier, load_model, load_vocabulary
-from medgraph.classify.kernel import graph_space
-from medgraph.classify.svm import linear_scores
-from medgraph.classify.task import Task
+from medgraph.classify.core.svm import linear_scores
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.classify.kernel.training import graph_space
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
 
 _NOTE = "Chest pain on exertion, with atrial fibrillation."
@@ -31,7 +31,7 @@ def _row(job: str, peer: str, theirs: float, ours: float) -> dict[str, str]:
     }
 
 
-def _beside_grakel(train: Task, test: Task) -> dict[str, str]:
+def _beside_grakel(train: TrainingSet, test: TrainingSet) -> dict[str, str]:
     from grakel import Graph, WeisfeilerLehman
 
     def ours() -> None:
@@ -46,7 +46,7 @@ def _beside_grakel(train: Task, test: Task) -> dict[str, str]:
 
     space = graph_space(train.corpus, train.labels, SIMILARITY, REDUCTION)
 
-    def graphs(task: Task) -> list[Graph]:
+    def graphs(task: TrainingSet) -> list[Graph]:
         nodes, links = space.graphs(task.corpus.mentions())
         made = []
         for row in range(len(task.labels)):

@@ -7,8 +7,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import train_test_split
 
 from benchmarks.common import Tables, make_task, ohsumed, read
-from medgraph.classify.evaluation import evaluate
-from medgraph.classify.task import Task
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.evaluation.run import evaluate
 from medgraph.graphs.matrices import Columns
 
 # Shanavas and others: Table 1, and Table 3's weighted recall for Ohsumed and the notes.
@@ -38,13 +38,13 @@ _SECOND_PAPER = {
 _WEIGHTINGS = [f"M{number}" for number in range(6)]
 
 
-def _weighted(task: Task, method: str, test_size: int = 0) -> list[str]:
+def _weighted(task: TrainingSet, method: str, test_size: int = 0) -> list[str]:
     """Precision, recall and F1. With one label a document, this recall is the accuracy."""
     figures = evaluate(task, [""] * len(task.labels), [method], 10, test_size).methods[method]["weighted"]
     return [f"{100 * figures[name]:.1f}" for name in ("precision", "recall", "f1")]
 
 
-def _all(task: Task, methods: list[str], test_size: int = 0) -> dict[str, list[str]]:
+def _all(task: TrainingSet, methods: list[str], test_size: int = 0) -> dict[str, list[str]]:
     return dict(
         zip(
             methods,

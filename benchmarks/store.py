@@ -9,7 +9,7 @@ import neo4j
 from benchmarks.common import Tables, make_task, ohsumed, scratch_workspace, seconds, write
 from medgraph import Workspace
 from medgraph._util.arrays import batched
-from medgraph.classify.kernel import graph_space
+from medgraph.classify.kernel.training import graph_space
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
 from medgraph.loader.ontologies.mesh import read_default_mesh
 from medgraph.server.programs import neo4j_folder

@@ -43,7 +43,7 @@ _MODULES = {
     "errors": "MedgraphError",
     "extract.extractor": "Extractor",
     "extract.options": "ExtractOptions",
-    "extract.vocabulary": "Vocabulary",
+    "extract.vocabulary.vocabulary": "Vocabulary",
     "loader.documents": "ReadOptions",
     "loader.vocabularies": "load_vocabulary",
     "settings": "Credentials",

@@ -1,1 +1,1 @@
-"""Training, prediction, explanation and evaluation. Predicting from a saved model needs no scikit-learn."""
+"""Training, prediction and explanation. Predicting from a saved model needs no scikit-learn."""

@@ -13,14 +13,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from medgraph._util.files import StrPath
 from medgraph._util.texts import as_texts
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.graph import train_graph
-from medgraph.classify.kernel import COSTS, Similarity, train_kernel
-from medgraph.classify.model import Decision, Model
-from medgraph.classify.prototype import Form, train_prototype
-from medgraph.classify.prototype_scorer import WEIGHTINGS, Recipe
-from medgraph.classify.scorer import Scorer
-from medgraph.classify.task import Knowledge, Task
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.decision import Decision
+from medgraph.classify.core.scorer import Scorer
+from medgraph.classify.core.training_set import Knowledge, TrainingSet
+from medgraph.classify.core.tuning import COSTS
+from medgraph.classify.graph.training import train_graph
+from medgraph.classify.kernel.training import Similarity, train_kernel
+from medgraph.classify.model import Model
+from medgraph.classify.prototype.scorer import WEIGHTINGS, VectorWeighting
+from medgraph.classify.prototype.training import Form, train_prototype
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
@@ -62,7 +64,7 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         values, indicator_width = _label_values([None] * len(texts) if y is None else y)
         extractor = Extractor(load_vocabulary() if self.vocabulary is None else self.vocabulary, self.extract)
         corpus = Corpus.read(extractor, texts, self.uses_words)
-        task, _ = Task.build(
+        task, _ = TrainingSet.build(
             extractor,
             corpus,
             values,
@@ -76,7 +78,7 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         self.indicator_output_ = indicator_width > 0
         return self
 
-    def train(self, task: Task) -> Model:
+    def train(self, task: TrainingSet) -> Model:
         """A model from documents that are already counted."""
         self.check_settings()
         self.check_knowledge(bool(len(task.references) or len(task.anchors)))
@@ -100,7 +102,7 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         """The parameters, checked."""
 
     @abstractmethod
-    def _train(self, task: Task) -> _Trained: ...
+    def _train(self, task: TrainingSet) -> _Trained: ...
 
     def _scores(self, texts: Iterable[str]) -> np.ndarray:
         check_is_fitted(self)
@@ -211,7 +213,7 @@ class GraphClassifier(ConceptClassifier):
     def settings(self) -> tuple[float, float]:
         return _number("C", self.C), _number("decay", self.decay, 1, True)
 
-    def _train(self, task: Task) -> _Trained:
+    def _train(self, task: TrainingSet) -> _Trained:
         return train_graph(task, *self.settings(), self.random_state)
 
 
@@ -251,7 +253,7 @@ class KernelClassifier(ConceptClassifier):
         )
         return costs, similarity, _number("reduction", self.reduction, 1), bool(self.count_all)
 
-    def _train(self, task: Task) -> _Trained:
+    def _train(self, task: TrainingSet) -> _Trained:
         return train_kernel(task, *self.settings(), self.random_state)
 
 
@@ -303,12 +305,12 @@ class PrototypeClassifier(ConceptClassifier):
         if weighting not in WEIGHTINGS:
             raise InputError(f"weighting is {weighting!r}. Choose from: {', '.join(WEIGHTINGS)}.")
         unit_length = not published if self.unit_length is None else bool(self.unit_length)
-        recipe = Recipe(
+        recipe = VectorWeighting(
             weighting, unit_length, 0 if published else _PROTOTYPE_DECAY, ["medical"], bool(self.count_all)
         )
         return Form(recipe, published, bool(self.per_class), bool(self.class_frequency))
 
-    def _train(self, task: Task) -> _Trained:
+    def _train(self, task: TrainingSet) -> _Trained:
         return train_prototype(task, self.settings(), self.random_state)
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.scorer import Shares
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.scorer import Shares
 from medgraph.extract.mentions import Mention, Reading
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from medgraph.cli.options import listed, workspace
 from medgraph.cli.printing import plain, print_json, print_record, print_table
 
 if TYPE_CHECKING:
-    from medgraph.classify.evaluation import Evaluation
     from medgraph.classify.explanation import Explanation
+    from medgraph.evaluation.run import Evaluation
 
 _knowledge = options.together(
     click.option(

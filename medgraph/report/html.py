@@ -13,8 +13,8 @@ from medgraph.report import drawing
 from medgraph.report.document import DocumentView
 
 if TYPE_CHECKING:
-    from medgraph.classify.evaluation import Evaluation
     from medgraph.classify.explanation import Explanation
+    from medgraph.evaluation.run import Evaluation
 
 _MISTAKES_SHOWN = 12
 
@@ -58,7 +58,7 @@ def write_evaluation(evaluation: "Evaluation", path: StrPath) -> None:
 
 def _mistakes(evaluation: "Evaluation", method: str) -> list[dict[str, Any]]:
     """The surest mistakes, each with its enriched graph."""
-    from medgraph.classify.kernel import graph_space
+    from medgraph.classify.kernel.training import graph_space
     from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
 
     task, (chosen, chances) = evaluation.answered, evaluation.answers[method]

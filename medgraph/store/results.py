@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from medgraph._util.arrays import batched
-from medgraph.classify.model import Model, Prediction
-from medgraph.classify.prototype_scorer import PrototypeScorer
-from medgraph.classify.task import Task
+from medgraph.classify.core.decision import Prediction
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.classify.model import Model
+from medgraph.classify.prototype.scorer import PrototypeScorer
 from medgraph.store.connection import Database
 
 _CONCEPTS_OF_PROTOTYPE = 500
@@ -27,7 +28,7 @@ def write_predictions(
         database.run("dataset/write_predictions", dataset=dataset, model=model, rows=rows)
 
 
-def write_prototypes(database: Database, dataset: str, task: Task, model: Model) -> None:
+def write_prototypes(database: Database, dataset: str, task: TrainingSet, model: Model) -> None:
     scorer, vocabulary, classes = model.scorer, model.vocabulary, [str(label) for label in model.classes]
     assert isinstance(scorer, PrototypeScorer)
     counts = task.references.mentions()

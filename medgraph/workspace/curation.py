@@ -109,7 +109,7 @@ class Curator:
 
     def learn(self, files: Sequence[StrPath], encoding: str = "utf-8") -> dict[str, Any]:
         """Store the synonyms and blocked terms that annotated documents teach."""
-        from medgraph.extract.learning import learn_terms
+        from medgraph.curation.learning import learn_terms
         from medgraph.loader.knowledge import read_annotations
 
         documents = [document for file in files for document in read_annotations(file, encoding)]

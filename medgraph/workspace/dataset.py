@@ -8,7 +8,8 @@ import numpy as np
 import orjson
 
 from medgraph._util.progress import track
-from medgraph.classify.corpus import CHANNELS, Corpus
+from medgraph.classify.core.corpus import CHANNELS, Corpus
+from medgraph.classify.core.labelled_corpus import LabelledCorpus
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
@@ -42,12 +43,6 @@ class KernelMatrix(NamedTuple):
     matrix: Matrix
     documents: list[str]  # the id of each row and column
     concepts: list[str]  # those that the graphs are made of
-
-
-class Export(NamedTuple):
-    extractor: Extractor
-    documents: list[Document]
-    corpus: Corpus
 
 
 class Dataset:
@@ -157,7 +152,7 @@ class Dataset:
             self._session.database.run("dataset/write", dataset=self.name, changes={"pending": "delete"})
             finish_pending(self._session, self.name, {"pending": "delete"})
 
-    def export(self, words: bool, options: ExtractOptions | None = None) -> Export:
+    def export(self, words: bool, options: ExtractOptions | None = None) -> LabelledCorpus:
         """All that training needs. The counts and the ancestry are Cypher's."""
         with self._upkeep.whole() as state:
             extractor = self._session.extractor(options or options_of(state), links=True)
@@ -181,7 +176,7 @@ class Dataset:
             document.labels, document.multilabel = labels, state["multilabel"]
         corpus = Corpus.joined(parts)
         corpus = replace(corpus, vocabulary=vocabulary, counts=corpus.counts | stored.counts)
-        return Export(Extractor(vocabulary, extractor.options), documents, corpus)
+        return LabelledCorpus(Extractor(vocabulary, extractor.options), documents, corpus)
 
     def store_predictions_lazily(
         self, model: "Model", name: str, top: int = 0, min_probability: float = 0.0, keep: Sequence[str] = ()

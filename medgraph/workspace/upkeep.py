@@ -10,7 +10,7 @@ import orjson
 from medgraph._util.parallel import map_batches
 from medgraph._util.progress import track
 from medgraph._util.texts import in_batches
-from medgraph.classify.corpus import Corpus
+from medgraph.classify.core.corpus import Corpus
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions

@@ -20,9 +20,9 @@ from medgraph.workspace.curation import Curator
 from medgraph.workspace.session import Session
 
 if TYPE_CHECKING:
-    from medgraph.classify.evaluation import Evaluation
+    from medgraph.classify.core.training_set import Knowledge
     from medgraph.classify.model import Model
-    from medgraph.classify.task import Knowledge
+    from medgraph.evaluation.run import Evaluation
     from medgraph.report.document import DocumentView
     from medgraph.workspace.dataset import Dataset
 
@@ -164,8 +164,8 @@ class Workspace:
         from medgraph.workspace import training
 
         estimator = training.make_estimator(method, parameters)
-        material = training.Material.gather(source, dataset, references, anchors, group, read, extract)
-        return training.train(self._session, material, estimator)
+        request = training.TrainingRequest.gather(source, dataset, references, anchors, group, read, extract)
+        return training.train(self._session, request, estimator)
 
     def evaluate(
         self,
@@ -189,9 +189,9 @@ class Workspace:
         """
         from medgraph.workspace import training
 
-        material = training.Material.gather(source, dataset, references, anchors, group, read, extract)
+        request = training.TrainingRequest.gather(source, dataset, references, anchors, group, read, extract)
         names = [methods] if isinstance(methods, str) else methods
-        return training.evaluate(self._session, material, names, test, folds, store, seed)
+        return training.evaluate(self._session, request, names, test, folds, store, seed)
 
     def store_predictions(
         self,
@@ -210,7 +210,7 @@ class Workspace:
         self, dataset: "Dataset | None" = None, limit: int = 20, kinds: Sequence[str] = ()
     ) -> dict[str, list[dict[str, Any]]]:
         """What to fix next: unmatched `phrases`, doubtful `labels`, and `unlabelled` documents worth a label."""
-        from medgraph.workspace.suggesting import suggest
+        from medgraph.curation.suggesting import suggest
 
         return suggest((self.dataset() if dataset is None else dataset).export(words=True), limit, kinds)
 

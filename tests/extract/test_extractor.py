@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from medgraph import ExtractOptions, Extractor, Vocabulary
 from medgraph._util.texts import LONGEST_TEXT
+from medgraph.curation.learning import learn_terms
 from medgraph.errors import InputError
-from medgraph.extract.learning import learn_terms
 from medgraph.extract.vocabulary.vocabulary import Overlay
 from medgraph.ontology.records import ConceptRecord, Ontology, Source
 

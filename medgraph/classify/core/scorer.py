@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Protocol, Self
 import numpy as np
 
 from medgraph._util.arrays import Arrays
-from medgraph.classify.corpus import Corpus
+from medgraph.classify.core.corpus import Corpus
 from medgraph.extract.mentions import Reading
 
 

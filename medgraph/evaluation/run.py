@@ -9,12 +9,12 @@ import numpy as np
 
 from medgraph._util.files import StrPath
 from medgraph._util.progress import log, track
-from medgraph.classify import contenders, metrics
-from medgraph.classify.contenders import Answers
-from medgraph.classify.labels import folds
-from medgraph.classify.model import Prediction, as_predictions
-from medgraph.classify.task import Task
+from medgraph.classify.core.decision import Prediction, as_predictions
+from medgraph.classify.core.labels import folds
+from medgraph.classify.core.training_set import TrainingSet
 from medgraph.errors import InputError
+from medgraph.evaluation import metrics
+from medgraph.evaluation.methods import Answers, check_name, run_method
 
 BASELINE = "tfidf"
 
@@ -26,7 +26,7 @@ class Evaluation:
     protocol: str
     methods: dict[str, dict[str, Any]]  # each one's figures, as shares from 0 to 1
     ids: list[str] = field(repr=False)  # of the documents that were answered
-    answered: Task = field(repr=False)  # those documents
+    answered: TrainingSet = field(repr=False)  # those documents
     answers: dict[str, Answers] = field(repr=False)
     concepts: list[list[str]] = field(repr=False)  # the names of each class's most telling ones, where known
 
@@ -71,14 +71,19 @@ class Evaluation:
 def check_plan(methods: Sequence[str], fold_count: int, has_references: bool) -> list[str]:
     """The methods to run, with the baseline among them."""
     for name in methods:
-        contenders.check_name(name, has_references)
+        check_name(name, has_references)
     if fold_count < 2:
         raise InputError("Cross-validation needs at least 2 folds.")
     return list(dict.fromkeys([*methods, BASELINE]))
 
 
 def evaluate(
-    task: Task, ids: Sequence[str], methods: Sequence[str], fold_count: int, test_size: int = 0, seed: int = 0
+    task: TrainingSet,
+    ids: Sequence[str],
+    methods: Sequence[str],
+    fold_count: int,
+    test_size: int = 0,
+    seed: int = 0,
 ) -> Evaluation:
     """With a `test_size`, the task's last documents are the test set."""
     splits = _held_out(task, test_size) if test_size else _folds(task, fold_count, seed)
@@ -112,18 +117,18 @@ def evaluate(
     )
 
 
-def cross_validated(task: Task, method: str) -> np.ndarray:
+def cross_validated(task: TrainingSet, method: str) -> np.ndarray:
     """Each document's probabilities from a model that never saw it."""
     return np.asarray(_answers(method, task, _folds(task, 5, 0), 0).probabilities)
 
 
-def _folds(task: Task, count: int, seed: int) -> _Splits:
+def _folds(task: TrainingSet, count: int, seed: int) -> _Splits:
     if not (splits := list(folds(task.labels, task.units, count, seed))):
         raise InputError("All documents share one group or one text, so they cannot be split. Check --group.")
     return splits
 
 
-def _held_out(task: Task, test_size: int) -> _Splits:
+def _held_out(task: TrainingSet, test_size: int) -> _Splits:
     train, test = np.split(np.arange(len(task.labels)), [len(task.labels) - test_size])
     clean = train[~np.isin(task.units[train], task.units[test])]
     if len(train) and not len(clean):
@@ -138,9 +143,9 @@ def _held_out(task: Task, test_size: int) -> _Splits:
     return [(clean, test)]
 
 
-def _answers(name: str, task: Task, splits: _Splits, seed: int) -> Answers:
+def _answers(name: str, task: TrainingSet, splits: _Splits, seed: int) -> Answers:
     parts = [
-        contenders.run(name, task.take(train), task.corpus.take(test), seed)
+        run_method(name, task.take(train), task.corpus.take(test), seed)
         for train, test in track(splits, name)
     ]
     order = np.argsort(np.concatenate([test for _, test in splits]))

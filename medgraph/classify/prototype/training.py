@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from medgraph.classify import linear_program
-from medgraph.classify.labels import Labels
-from medgraph.classify.model import Decision
-from medgraph.classify.prototype_scorer import Prototypes, PrototypeScorer, PrototypeSpace, Recipe
-from medgraph.classify.stacking import calibrate
-from medgraph.classify.task import Task
+from medgraph.classify.core.decision import Decision
+from medgraph.classify.core.labels import Labels
+from medgraph.classify.core.stacking import calibrate
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.classify.prototype import linear_program
+from medgraph.classify.prototype.scorer import Prototypes, PrototypeScorer, PrototypeSpace, VectorWeighting
 from medgraph.errors import InputError
 from medgraph.graphs.matrices import WIDTH, Columns, Matrix, tally, unit_rows, with_ancestors
 from medgraph.graphs.srw import class_frequencies
@@ -31,13 +31,15 @@ _UNTRAINED_SCALE = 10.0
 
 @dataclass(frozen=True)
 class Form:
-    recipe: Recipe
+    recipe: VectorWeighting
     published: bool
     per_class: bool
     class_frequency: bool
 
 
-def train_prototype(task: Task, form: Form, seed: int) -> tuple[PrototypeScorer, Decision, dict[str, Any]]:
+def train_prototype(
+    task: TrainingSet, form: Form, seed: int
+) -> tuple[PrototypeScorer, Decision, dict[str, Any]]:
     labels, frequencies = task.labels, form.recipe.frequencies(task.corpus)
     references = reference_frequencies(task, form.recipe)
     space = prototype_space(frequencies, labels, references, form)
@@ -84,7 +86,7 @@ def _tempered(
 
 
 def _held_out_terms(
-    task: Task, frequencies: Matrix, references: Matrix, form: Form, seed: int
+    task: TrainingSet, frequencies: Matrix, references: Matrix, form: Form, seed: int
 ) -> tuple[np.ndarray, Labels]:
     """Each document's terms against prototypes made without it, as a new document would meet them."""
     rows, terms = [np.empty(0, np.intp)], []
@@ -100,7 +102,7 @@ def _held_out_terms(
     return np.concatenate(terms) if terms else np.empty((0, len(truth.classes), 0)), truth
 
 
-def reference_frequencies(task: Task, recipe: Recipe) -> Matrix:
+def reference_frequencies(task: TrainingSet, recipe: VectorWeighting) -> Matrix:
     """Classes by concepts: each class's references as one text, which also names its anchors."""
     classes = len(task.labels.classes)
     texts = recipe.frequencies(task.references).tocoo()

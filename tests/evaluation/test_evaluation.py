@@ -3,22 +3,22 @@ import pytest
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from medgraph import Extractor
-from medgraph.classify import contenders, metrics
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.evaluation import evaluate
-from medgraph.classify.labels import Labels, folds, units
-from medgraph.classify.task import Task
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.labels import Labels, folds, units
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.evaluation import methods, metrics
+from medgraph.evaluation.run import evaluate
 
 REFERENCES = {"heart": "Angina, heart failure, heart attack.", "lung": "Asthma, cough, pneumonia."}
 
 
 def task_of(vocabulary, texts, labels, **more):
     extractor = Extractor(vocabulary)
-    return Task.build(extractor, Corpus.read(extractor, texts, words=True), labels, **more)[0]
+    return TrainingSet.build(extractor, Corpus.read(extractor, texts, words=True), labels, **more)[0]
 
 
 @pytest.mark.parametrize("several", [False, True])
-@pytest.mark.parametrize("name", [*contenders.NAMES, "knn:M5"])
+@pytest.mark.parametrize("name", [*methods.NAMES, "knn:M5"])
 def test_every_method_and_baseline_runs(vocabulary, notes, name, several):
     labels = [[label] for label in notes[1]] if several else notes[1]
     figures = evaluate(
@@ -78,8 +78,8 @@ def test_a_training_copy_of_a_test_text_is_left_out(vocabulary, notes):
 
 
 def test_inner_folds_of_a_large_corpus_are_few_and_sampled(vocabulary, notes, monkeypatch):
-    monkeypatch.setattr("medgraph.classify.task._ENOUGH_HELD_OUT", 4)
-    monkeypatch.setattr("medgraph.classify.task._ENOUGH_TO_CHOOSE", 5)
+    monkeypatch.setattr("medgraph.classify.core.training_set._ENOUGH_HELD_OUT", 4)
+    monkeypatch.setattr("medgraph.classify.core.training_set._ENOUGH_TO_CHOOSE", 5)
     splits = list(task_of(vocabulary, *notes).inner_folds(0))
     assert [(len(train), len(test)) for train, test in splits] == [(5, 3), (5, 3)]
     assert not any(set(train) & set(test) for train, test in splits)

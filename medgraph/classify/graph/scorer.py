@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from medgraph._util.arrays import Arrays, nest
-from medgraph.classify.corpus import Corpus, word_occurrences
-from medgraph.classify.scorer import Shares
+from medgraph.classify.core.corpus import Corpus, word_occurrences
+from medgraph.classify.core.scorer import Shares
 from medgraph.extract.mentions import Reading
 from medgraph.graphs.matrices import Ancestry, Columns, Matrix, unit_rows, with_values
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
-from medgraph.classify.labels import Labels
-from medgraph.classify.model import Decision
+from medgraph.classify.core.decision import Decision
+from medgraph.classify.core.labels import Labels
 
 _OWN_OFFSET_FROM = 10  # documents of a class; fewer say too little about it
 _OFFSET_PENALTY = 4.0
@@ -18,7 +18,7 @@ def fit_stack(
     labels: Labels,
     expected: np.ndarray,
     offsets: bool = True,
-    firmness: float | np.ndarray = 1.0,
+    prior_precision: float | np.ndarray = 1.0,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Weights for `scores` (documents by classes by views), and an offset for each class.
 
@@ -39,7 +39,7 @@ def fit_stack(
         else:
             logs = log_softmax(logits, axis=1)
             value, errors = -logs[truth].sum(), np.exp(logs) - truth
-        drift = firmness * (weights - expected)
+        drift = prior_precision * (weights - expected)
         value += (drift @ (weights - expected) + _OFFSET_PENALTY * own @ own + shared @ shared / 100) / 2
         slopes = np.tensordot(errors, scores, 2) + drift, errors.sum(axis=0) * free + _OFFSET_PENALTY * own
         return value, np.concatenate([*slopes, errors.sum() + shared / 100])
@@ -53,7 +53,7 @@ def fit_stack(
 def calibrate(scores: np.ndarray, labels: Labels, expected: float) -> Decision:
     """Probabilities for one method's held-out scores, which leave the order of the classes as it is."""
     scale, offset = fit_stack(
-        scores[:, :, None], labels, np.array([expected]), offsets=False, firmness=4 / expected**2
+        scores[:, :, None], labels, np.array([expected]), offsets=False, prior_precision=4 / expected**2
     )
     return decide(scores, labels, float(scale[0]), float(offset[0]))
 

@@ -11,11 +11,11 @@ from sklearn.feature_selection import mutual_info_classif
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.kernel import COSTS, choose_cost
-from medgraph.classify.labels import Labels
-from medgraph.classify.svm import fit_classifier, linear_scores
-from medgraph.classify.task import Task
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.labels import Labels
+from medgraph.classify.core.svm import fit_classifier, linear_scores
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.classify.core.tuning import COSTS, choose_cost
 from medgraph.errors import InputError
 from medgraph.graphs.matrices import Matrix
 
@@ -35,15 +35,18 @@ def _vectors(vectoriser: CountVectorizer, train: Corpus, test: Corpus) -> tuple[
 
 
 def _tuned(
-    prepare: Callable[[Task, Corpus], Callable[[float], np.ndarray]], task: Task, test: Corpus, seed: int
+    prepare: Callable[[TrainingSet, Corpus], Callable[[float], np.ndarray]],
+    task: TrainingSet,
+    test: Corpus,
+    seed: int,
 ) -> np.ndarray:
     return prepare(task, test)(choose_cost(task, COSTS, prepare, seed)[0])
 
 
-def tfidf(task: Task, test: Corpus, seed: int) -> np.ndarray:
+def tfidf(task: TrainingSet, test: Corpus, seed: int) -> np.ndarray:
     """A linear SVM on sublinear tf-idf, with C chosen on a fifth of the training documents."""
 
-    def prepare(task: Task, test: Corpus) -> Callable[[float], np.ndarray]:
+    def prepare(task: TrainingSet, test: Corpus) -> Callable[[float], np.ndarray]:
         vectors = _vectors(TfidfVectorizer(sublinear_tf=True, stop_words="english"), task.corpus, test)
         return partial(linear_scores, *vectors, task.labels, seed)
 
@@ -54,7 +57,7 @@ def _kernel_scores(among: np.ndarray, against: np.ndarray, labels: Labels, cost:
     return fit_classifier(SVC(C=cost, kernel="precomputed", max_iter=_MOST_SVC_STEPS), among, labels, against)
 
 
-def _check_size(task: Task) -> None:
+def _check_size(task: TrainingSet) -> None:
     if len(task.labels) > _LARGEST_KERNEL:
         raise InputError(
             f"The kernel baselines are limited to {_LARGEST_KERNEL:,} training documents. Use `tfidf`."
@@ -66,10 +69,10 @@ def _words_and_neighbours(text: str) -> list[str]:
     return words + [" ".join(sorted(neighbours)) for neighbours in pairwise(words)]
 
 
-def word_kernel(name: str, task: Task, test: Corpus, seed: int) -> np.ndarray:
+def word_kernel(name: str, task: TrainingSet, test: Corpus, seed: int) -> np.ndarray:
     """`linear`, `cosine` and `rbf` on tf-idf; `sorensen` and `tanimoto` on word sets; `spgk` on word graphs."""
 
-    def prepare(task: Task, test: Corpus) -> Callable[[float], np.ndarray]:
+    def prepare(task: TrainingSet, test: Corpus) -> Callable[[float], np.ndarray]:
         if name in ("linear", "cosine", "rbf"):
             vectoriser = TfidfVectorizer(stop_words="english", norm=None)
         else:
@@ -111,7 +114,11 @@ def class_meaning(in_class: np.ndarray, counts: Matrix) -> np.ndarray:
 
 
 def semantic_kernel(
-    weighting: Callable[[np.ndarray, Matrix], np.ndarray], select: bool, task: Task, test: Corpus, seed: int
+    weighting: Callable[[np.ndarray, Matrix], np.ndarray],
+    select: bool,
+    task: TrainingSet,
+    test: Corpus,
+    seed: int,
 ) -> np.ndarray:
     """k = d1 W W' d2', at C = 1."""
     _check_size(task)
@@ -128,11 +135,11 @@ def semantic_kernel(
     return _kernel_scores(known @ known.T, unknown @ known.T, task.labels, 1.0)
 
 
-def majority(task: Task, test: Corpus, seed: int) -> np.ndarray:
+def majority(task: TrainingSet, test: Corpus, seed: int) -> np.ndarray:
     return np.tile(task.labels.matrix.mean(axis=0) - 0.5, (len(test), 1))
 
 
-def name_count(task: Task, test: Corpus, seed: int) -> np.ndarray:
+def name_count(task: TrainingSet, test: Corpus, seed: int) -> np.ndarray:
     """The class whose name the text has most often. A tie gives no label, marked by NaN."""
     names = [str(label).casefold() for label in task.labels.classes]
     counts = np.array([[text.count(name) for name in names] for text in map(str.casefold, test.texts)], float)

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.optimize import linprog, minimize
 from scipy.special import softmax
 
-from medgraph.classify.labels import Labels
+from medgraph.classify.core.labels import Labels
 from medgraph.errors import MedgraphError
 
 _LEAST_COEFFICIENT = 1e-6

@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from medgraph.classify import concept_baselines as concepts
-from medgraph.classify import word_baselines as words
-from medgraph.classify.corpus import Corpus
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.estimators import (
     ConceptClassifier,
     GraphClassifier,
     KernelClassifier,
     PrototypeClassifier,
 )
-from medgraph.classify.prototype_scorer import WEIGHTINGS
-from medgraph.classify.task import Task
+from medgraph.classify.prototype.scorer import WEIGHTINGS
 from medgraph.errors import InputError
+from medgraph.evaluation.baselines import concepts, words
 
 _ESTIMATORS: dict[str, Callable[..., ConceptClassifier]] = {
     "graph": GraphClassifier,
@@ -76,7 +75,7 @@ def check_name(name: str, has_references: bool) -> None:
         raise InputError(f"{base} needs --references.")
 
 
-def run(name: str, task: Task, test: Corpus, seed: int) -> Answers:
+def run_method(name: str, task: TrainingSet, test: Corpus, seed: int) -> Answers:
     """Learn from the task alone, and answer for the test documents."""
     base, _, weighting = name.partition(":")
     options: dict[str, Any] = {"weighting": weighting} if weighting else {}

@@ -3,10 +3,10 @@ import pytest
 from scipy.optimize import linprog
 
 from medgraph import PrototypeClassifier
-from medgraph.classify import linear_program
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.labels import Labels
-from medgraph.classify.prototype_scorer import Recipe
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.labels import Labels
+from medgraph.classify.prototype import linear_program
+from medgraph.classify.prototype.scorer import VectorWeighting
 from medgraph.graphs.matrices import Matrix
 
 
@@ -41,7 +41,7 @@ def test_the_published_form_worked_by_hand(vocabulary):
 )
 def test_weightings(weighting, expected):
     rarity = np.full(2, 2.0 if weighting in ("M4", "M5") else 1.0)
-    vector = Recipe(weighting, False, 0, [], False).vectors(Matrix([[4.0, 1.0]]), rarity)
+    vector = VectorWeighting(weighting, False, 0, [], False).vectors(Matrix([[4.0, 1.0]]), rarity)
     np.testing.assert_allclose(vector.toarray()[0], expected, atol=1e-3)
 
 
@@ -82,7 +82,7 @@ def test_with_several_labels_one_hopeless_class_does_not_excuse_the_others():
 def test_the_improved_form_solves_a_program_only_with_enough_documents_a_class(
     vocabulary, monkeypatch, copies, most_constraints, solved
 ):
-    monkeypatch.setattr("medgraph.classify.prototype._MOST_CONSTRAINTS", most_constraints)
+    monkeypatch.setattr("medgraph.classify.prototype.training._MOST_CONSTRAINTS", most_constraints)
     texts = [f"{term}, day {day}" for term in ("angina", "asthma") for day in range(copies)]
     estimator = PrototypeClassifier(vocabulary).fit(texts, ["heart"] * copies + ["lung"] * copies)
     assert ("constraints_held" in estimator.model_.facts) == solved

@@ -8,8 +8,8 @@ import numpy as np
 
 from medgraph._util.files import StrPath
 from medgraph._util.texts import as_texts
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.labels import Labels, folds, units
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.labels import Labels, folds, units
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 
@@ -38,7 +38,7 @@ def labelled_pairs(given: Knowledge, kind: str, encoding: str = "utf-8") -> list
 
 
 @dataclass(frozen=True)
-class Task:
+class TrainingSet:
     """The documents are the labelled ones. `units` says which must stay together in a split."""
 
     extractor: Extractor

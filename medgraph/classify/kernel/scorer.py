@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from medgraph._util.arrays import Arrays, nest, unnest
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.scorer import Shares
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.scorer import Shares
 from medgraph.extract.mentions import Reading
 from medgraph.graphs.enrichment import GraphSpace
 from medgraph.graphs.matrices import Matrix

@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from medgraph._util.arrays import Arrays, nest
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.graph_scorer import Sources
-from medgraph.classify.scorer import Shares
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.scorer import Shares
+from medgraph.classify.graph.scorer import Sources
 from medgraph.extract.mentions import Reading
 from medgraph.graphs.matrices import (
     Columns,
@@ -25,7 +25,7 @@ WEIGHTINGS = ("M0", "M1", "M2", "M3", "M4", "M5", "log")
 
 
 @dataclass(frozen=True)
-class Recipe:
+class VectorWeighting:
     """How counts become the vectors that are compared."""
 
     weighting: str
@@ -95,7 +95,7 @@ class Prototypes:
 
 @dataclass(frozen=True)
 class PrototypeSpace:
-    recipe: Recipe
+    recipe: VectorWeighting
     columns: Columns
     rarity: np.ndarray
     prototypes: dict[str, Prototypes]  # by origin: `references`, `documents`
@@ -162,6 +162,6 @@ class PrototypeScorer:
             for origin in meta["origins"]
         }
         space = PrototypeSpace(
-            Recipe(**meta["recipe"]), Columns(arrays["keys"]), arrays["rarity"], prototypes
+            VectorWeighting(**meta["recipe"]), Columns(arrays["keys"]), arrays["rarity"], prototypes
         )
         return cls(space, arrays["coefficients"], arrays["start"])

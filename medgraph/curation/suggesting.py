@@ -5,18 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from medgraph.classify.core.labelled_corpus import LabelledCorpus, training_set_of
+from medgraph.classify.core.labels import Labels
 from medgraph.classify.estimators import GraphClassifier
-from medgraph.classify.evaluation import cross_validated
-from medgraph.classify.labels import Labels
+from medgraph.curation.unmatched import unmatched_phrases
 from medgraph.errors import InputError
-from medgraph.extract.unmatched import unmatched_phrases
-from medgraph.workspace.dataset import Export
-from medgraph.workspace.training import Material, make_task
+from medgraph.evaluation.run import cross_validated
 
 KINDS = ("phrases", "labels", "unlabelled")
 
 
-def suggest(export: Export, limit: int, kinds: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
+def suggest(export: LabelledCorpus, limit: int, kinds: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise InputError(f"{unknown[0]!r} is no kind of suggestion. Choose from: {', '.join(KINDS)}.")
     labels = Labels.of(document.labels for document in export.documents)
@@ -32,9 +31,9 @@ def suggest(export: Export, limit: int, kinds: Sequence[str]) -> dict[str, list[
     return found
 
 
-def _doubtful_labels(export: Export, limit: int) -> list[dict[str, Any]]:
+def _doubtful_labels(export: LabelledCorpus, limit: int) -> list[dict[str, Any]]:
     """Where a model that never saw the document is surest of another label."""
-    task, documents = make_task(export, Material())
+    task, documents = training_set_of(export)
     chances, truth = cross_validated(task, "graph"), task.labels.matrix
     own, other = np.where(truth, chances, np.inf), np.where(truth, 0, chances)
     doubt = other.max(axis=1) - own.min(axis=1)
@@ -50,9 +49,9 @@ def _doubtful_labels(export: Export, limit: int) -> list[dict[str, Any]]:
     ]
 
 
-def _worth_labelling(export: Export, limit: int) -> list[dict[str, Any]]:
+def _worth_labelling(export: LabelledCorpus, limit: int) -> list[dict[str, Any]]:
     """The closest calls, taking each pair of rival classes in turn so that the list is varied."""
-    model = GraphClassifier().train(make_task(export, Material())[0])
+    model = GraphClassifier().train(training_set_of(export)[0])
     rows = np.flatnonzero([not document.labels for document in export.documents])
     scores, known = model.scorer.scores(export.corpus.take(rows))
     rows, chances = rows[known], model.decision.probabilities(scores[known])

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.kernel_scorer import KernelScorer
-from medgraph.classify.labels import Labels
-from medgraph.classify.model import Decision
-from medgraph.classify.stacking import calibrate
-from medgraph.classify.svm import fit_svm, linear_scores
-from medgraph.classify.task import Task
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.decision import Decision
+from medgraph.classify.core.labels import Labels
+from medgraph.classify.core.stacking import calibrate
+from medgraph.classify.core.svm import fit_svm, linear_scores
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.classify.core.tuning import choose_cost
+from medgraph.classify.kernel.scorer import KernelScorer
 from medgraph.errors import InputError
 from medgraph.graphs.enrichment import GraphSpace, links_among
 from medgraph.graphs.matrices import Columns, Matrix
 from medgraph.graphs.srw import srw
 
-COSTS = (0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)
 _USUAL_SCALE = 4.0
 
 # The similarity of parent and child, or a function from concept ids to a whole matrix S.
@@ -27,13 +27,18 @@ Similarity = float | Callable[[list[str]], Any]
 
 
 def train_kernel(
-    task: Task, costs: Sequence[float], similarity: Similarity, reduction: float, count_all: bool, seed: int
+    task: TrainingSet,
+    costs: Sequence[float],
+    similarity: Similarity,
+    reduction: float,
+    count_all: bool,
+    seed: int,
 ) -> tuple[KernelScorer, Decision, dict[str, Any]]:
-    def features_of(task: Task) -> tuple[GraphSpace, Matrix]:
+    def features_of(task: TrainingSet) -> tuple[GraphSpace, Matrix]:
         space = graph_space(task.corpus, task.labels, similarity, reduction, count_all)
         return space, space.features(task.corpus.mentions(count_all))
 
-    def prepare(task: Task, test: Corpus) -> Callable[[float], np.ndarray]:
+    def prepare(task: TrainingSet, test: Corpus) -> Callable[[float], np.ndarray]:
         space, features = features_of(task)
         return partial(linear_scores, features, space.features(test.mentions(count_all)), task.labels, seed)
 
@@ -46,30 +51,6 @@ def train_kernel(
     cost, scores, held_out = choose_cost(task, costs, prepare, seed)
     scorer = KernelScorer(space, *fit_svm(features, task.labels, cost, seed), count_all)
     return scorer, calibrate(scores, held_out, _USUAL_SCALE), {"C": cost}
-
-
-def choose_cost(
-    task: Task,
-    costs: Sequence[float],
-    prepare: Callable[[Task, Corpus], Callable[[float], np.ndarray]],
-    seed: int,
-) -> tuple[float, np.ndarray, Labels]:
-    """The C that gets most labels right on a fifth of the documents, with its scores there and their labels.
-
-    `prepare` takes the other documents and that fifth, and gives a function from C to the fifth's scores.
-    Among equals, the C nearest to 1 wins.
-    """
-    costs = sorted(costs, key=lambda cost: abs(np.log(cost)))
-    if (split := next(task.inner_folds(seed), None)) is None:
-        return costs[0], np.empty((0, len(task.labels.classes))), task.labels.take(np.empty(0, np.intp))
-    score_with, truth = prepare(task.take(split[0]), task.corpus.take(split[1])), task.labels.take(split[1])
-
-    def right(scores: np.ndarray) -> int:
-        if truth.multilabel:
-            return int(((scores > 0) == truth.matrix).sum())
-        return int(truth.matrix[np.arange(len(truth)), scores.argmax(axis=1)].sum())
-
-    return *max(((cost, score_with(cost)) for cost in costs), key=lambda trial: right(trial[1])), truth
 
 
 def graph_space(

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from medgraph.classify.graph_scorer import Block, GraphScorer, Sources, scaled
-from medgraph.classify.labels import Labels
-from medgraph.classify.model import Decision
-from medgraph.classify.priors import prior_blocks
-from medgraph.classify.stacking import decide, fit_stack
-from medgraph.classify.svm import fit_svm
-from medgraph.classify.task import Task
+from medgraph.classify.core.decision import Decision
+from medgraph.classify.core.labels import Labels
+from medgraph.classify.core.stacking import decide, fit_stack
+from medgraph.classify.core.svm import fit_svm
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.classify.graph.priors import prior_blocks
+from medgraph.classify.graph.scorer import Block, GraphScorer, Sources, scaled
 from medgraph.graphs.matrices import Columns, Matrix
 from medgraph.graphs.srw import srw
 
@@ -45,14 +45,14 @@ _VIEWS = {
 }
 _JOINED_COST = 2.0
 _RARE_PHRASES_UP_TO = 1000  # documents; in more, a phrase that occurs once only adds bulk
-_FIRMNESS = 3.0
+_PRIOR_PRECISION = 3.0
 _DOCUMENTS_AT_ONCE = 40_000
 
 _Views = dict[str, tuple[dict[str, np.ndarray], np.ndarray]]  # weights by block, and intercepts
 
 
 def train_graph(
-    task: Task, cost: float, decay: float, seed: int
+    task: TrainingSet, cost: float, decay: float, seed: int
 ) -> tuple[GraphScorer, Decision, dict[str, Any]]:
     sources, labels = Sources(decay), task.labels
     priors = prior_blocks(task, sources)
@@ -79,7 +79,9 @@ def train_graph(
         scores.append(np.stack([*learned, *(prior[test] for prior in prior_scores)], axis=-1))
     truth, stacked = labels.take(np.concatenate(held_out)), np.concatenate(scores)
     expected = np.array([trust for _, trust in (*_VIEWS.values(), *priors)])
-    trust, intercepts = fit_stack(stacked, truth, expected, firmness=_FIRMNESS / np.maximum(expected, 1) ** 2)
+    trust, intercepts = fit_stack(
+        stacked, truth, expected, prior_precision=_PRIOR_PRECISION / np.maximum(expected, 1) ** 2
+    )
     decision = decide(stacked @ trust + intercepts, truth)
 
     blocks = []

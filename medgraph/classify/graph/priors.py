@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from medgraph.classify.corpus import Corpus
-from medgraph.classify.graph_scorer import Block, Sources, scaled
-from medgraph.classify.task import Task
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.classify.graph.scorer import Block, Sources, scaled
 from medgraph.extract.vocabulary.index import MINOR_ID
 from medgraph.graphs.matrices import Columns
 from medgraph.graphs.srw import class_frequencies
@@ -34,7 +34,7 @@ _ANCHOR_TRUST = 3.0
 _NAMES_PER_CLASS = 400
 
 
-def prior_blocks(task: Task, sources: Sources) -> list[tuple[Block, float]]:
+def prior_blocks(task: TrainingSet, sources: Sources) -> list[tuple[Block, float]]:
     """Each block with its expected weight. The block of the anchors' votes, if there is one, is last."""
     blocks = []
     if len(task.references):
@@ -67,7 +67,7 @@ def _nearness(
     return blocks
 
 
-def _under_anchors(task: Task) -> tuple[np.ndarray, np.ndarray]:
+def _under_anchors(task: TrainingSet) -> tuple[np.ndarray, np.ndarray]:
     """The concepts under any anchor, and their hops below each class's nearest one (or infinity)."""
     rows, below, hops = task.corpus.vocabulary.hierarchy.descendants(task.anchors)
     concepts, which = np.unique(below, return_inverse=True)
@@ -76,7 +76,7 @@ def _under_anchors(task: Task) -> tuple[np.ndarray, np.ndarray]:
     return concepts, nearest
 
 
-def _names(task: Task, concepts: np.ndarray, hops: np.ndarray) -> str:
+def _names(task: TrainingSet, concepts: np.ndarray, hops: np.ndarray) -> str:
     vocabulary = task.corpus.vocabulary
     nearest = concepts[np.argsort(hops, kind="stable")[: np.isfinite(hops).sum()]]
     major = np.array([not re.match(MINOR_ID, concept) for concept in vocabulary.ids(nearest)], bool)

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from medgraph.classify.labels import Labels
+from medgraph.classify.core.labels import Labels
 from medgraph.graphs.matrices import Matrix
 
 # liblinear has one random generator for the whole process, so fits in two threads would not repeat.

@@ -12,28 +12,29 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from medgraph.classify import linear_program
-from medgraph.classify.corpus import Corpus
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.svm import fit_classifier, linear_scores
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.classify.core.tuning import COSTS, choose_cost
 from medgraph.classify.estimators import PrototypeClassifier
-from medgraph.classify.kernel import COSTS, choose_cost, graph_space
-from medgraph.classify.prototype import prototype_space, reference_frequencies
-from medgraph.classify.prototype_scorer import PrototypeSpace
-from medgraph.classify.svm import fit_classifier, linear_scores
-from medgraph.classify.task import Task
+from medgraph.classify.kernel.training import graph_space
+from medgraph.classify.prototype import linear_program
+from medgraph.classify.prototype.scorer import PrototypeSpace
+from medgraph.classify.prototype.training import prototype_space, reference_frequencies
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
 from medgraph.graphs.matrices import Matrix, unit_rows
 
 _LVQ_EPOCHS, _LVQ_RATE = 5, 0.02
 
 
-def _features(task: Task, test: Corpus, weighting: str) -> tuple[PrototypeSpace, Matrix, Matrix]:
+def _features(task: TrainingSet, test: Corpus, weighting: str) -> tuple[PrototypeSpace, Matrix, Matrix]:
     form = PrototypeClassifier(form="published", weighting=weighting).settings()
     frequencies = form.recipe.frequencies(task.corpus)
     space = prototype_space(frequencies, task.labels, reference_frequencies(task, form.recipe), form)
     return space, space.vectors(frequencies), space.vectors(form.recipe.frequencies(test))
 
 
-def standard(name: str, task: Task, test: Corpus, seed: int, weighting: str = "M0") -> np.ndarray:
+def standard(name: str, task: TrainingSet, test: Corpus, seed: int, weighting: str = "M0") -> np.ndarray:
     """`knn`, `tree`, `mlp` or `svm-gaussian`."""
     _, train, new = _features(task, test, weighting)
     classifier = {
@@ -45,14 +46,16 @@ def standard(name: str, task: Task, test: Corpus, seed: int, weighting: str = "M
     return fit_classifier(classifier, train.astype(np.float32), task.labels, new.astype(np.float32))
 
 
-def linear_svm(task: Task, test: Corpus, seed: int, weighting: str = "M0") -> np.ndarray:
-    def prepare(task: Task, test: Corpus) -> Callable[[float], np.ndarray]:
+def linear_svm(task: TrainingSet, test: Corpus, seed: int, weighting: str = "M0") -> np.ndarray:
+    def prepare(task: TrainingSet, test: Corpus) -> Callable[[float], np.ndarray]:
         return partial(linear_scores, *_features(task, test, weighting)[1:], task.labels, seed)
 
     return prepare(task, test)(choose_cost(task, COSTS[:4], prepare, seed)[0])
 
 
-def nearest_reference(metric: str, task: Task, test: Corpus, seed: int, weighting: str = "M0") -> np.ndarray:
+def nearest_reference(
+    metric: str, task: TrainingSet, test: Corpus, seed: int, weighting: str = "M0"
+) -> np.ndarray:
     space, _, new = _features(task, test, weighting)
     references = space.prototypes["references"].values.T
     return np.asarray(
@@ -62,7 +65,7 @@ def nearest_reference(metric: str, task: Task, test: Corpus, seed: int, weightin
     )
 
 
-def lvq(task: Task, test: Corpus, seed: int, weighting: str = "M0") -> np.ndarray:
+def lvq(task: TrainingSet, test: Corpus, seed: int, weighting: str = "M0") -> np.ndarray:
     """The published linear program, on one LVQ1 prototype for each class in place of the references."""
     space, train, new = _features(task, test, weighting)
     truth = task.labels.matrix
@@ -79,8 +82,8 @@ def lvq(task: Task, test: Corpus, seed: int, weighting: str = "M0") -> np.ndarra
     return np.asarray(-(learned.terms(new) * solution.coefficients).sum(axis=2) - solution.start)
 
 
-def kernel_without_edges(task: Task, test: Corpus, seed: int) -> np.ndarray:
-    def prepare(task: Task, test: Corpus) -> Callable[[float], np.ndarray]:
+def kernel_without_edges(task: TrainingSet, test: Corpus, seed: int) -> np.ndarray:
+    def prepare(task: TrainingSet, test: Corpus) -> Callable[[float], np.ndarray]:
         space = graph_space(task.corpus, task.labels, SIMILARITY, REDUCTION)
         nodes = (unit_rows(space.graphs(corpus.mentions())[0]) for corpus in (task.corpus, test))
         return partial(linear_scores, next(nodes), next(nodes), task.labels, seed)

@@ -1,0 +1,1 @@
+"""Enriched concept graphs and their kernel, after Shanavas and others."""

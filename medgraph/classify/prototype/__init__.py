@@ -1,0 +1,1 @@
+"""Class prototypes and a linear program, after Itert, Duch and Pestian."""

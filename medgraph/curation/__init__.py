@@ -1,0 +1,1 @@
+"""What annotations teach, and what a curator should look at next."""

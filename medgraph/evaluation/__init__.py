@@ -1,0 +1,1 @@
+"""Methods and baselines side by side, and the figures that compare them."""

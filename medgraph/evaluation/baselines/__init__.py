@@ -1,0 +1,1 @@
+"""What medgraph's methods are measured against."""
