@@ -9,5 +9,5 @@ RETURN collect([
   d.id,
   [(d)-[link:HAS_LABEL]->(label) WHERE NOT coalesce(link.retired, false) | toString(label.name)],
   d.graph,
-  [(d)-[m:MENTIONS]->(c) | [c.id, coalesce(m.count, 0), coalesce(m.negated, 0), coalesce(m.family, 0), coalesce(m.opening, 0)]]
+  [(d)-[m:MENTIONS]->(c) | [c.id, coalesce(m.count, 0), coalesce(m.negated, 0), coalesce(m.family, 0), coalesce(m.uncertain, 0), coalesce(m.opening, 0)]]
 ]) AS documents

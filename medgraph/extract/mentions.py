@@ -1,14 +1,16 @@
 """The result of reading a batch: arrays for the classifiers, and records for people."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
+from operator import or_
 from typing import NotRequired, TypedDict
 
 import numpy as np
 
 from medgraph.extract.context.cues import Context
 from medgraph.extract.context.sections import FAMILY_HISTORY, NO_SECTION, title_ends
+from medgraph.extract.flags import CHANNELS, FLAGS, UNAFFIRMED
 from medgraph.extract.text.phrases import Spans
 from medgraph.extract.text.tokens import Tokens
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
@@ -62,6 +64,22 @@ class Reading:
     def family(self) -> np.ndarray:
         in_section = self.headings.value[self.heading] == self.section_names.index(FAMILY_HISTORY)
         return np.asarray((self.context.family >= 0) | in_section)
+
+    @cached_property
+    def flags(self) -> dict[str, np.ndarray]:
+        """For each flag, which mentions have it."""
+        return {"negated": self.negated, "family": self.family, "uncertain": self.context.uncertain >= 0}
+
+    def channels(self) -> dict[str, np.ndarray]:
+        """For each of `CHANNELS`, which mentions it counts."""
+
+        def any_of(names: tuple[str, ...]) -> np.ndarray:
+            return reduce(or_, (self.flags[name] for name in names), np.zeros(len(self.document), bool))
+
+        counted = {flag.name: self.flags[flag.name] & ~any_of(flag.counted_unless) for flag in FLAGS}
+        counted["count"] = ~any_of(UNAFFIRMED)
+        counted["opening"] = self.mentions.first < self.opening_end[self.document]
+        return {name: counted[name] for name in CHANNELS}
 
     @cached_property
     def opening_end(self) -> np.ndarray:

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from medgraph._util.arrays import fingerprint
 from medgraph._util.texts import in_batches
-from medgraph.classify.core.corpus import CHANNELS
+from medgraph.extract.flags import CHANNELS
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.matrices import WIDTH, Matrix, entry_rows, from_rows
 from medgraph.ontology.hierarchy import pair

@@ -8,10 +8,11 @@ import numpy as np
 import orjson
 
 from medgraph._util.progress import track
-from medgraph.classify.core.corpus import CHANNELS, Corpus
+from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labelled_corpus import LabelledCorpus
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
+from medgraph.extract.flags import CHANNELS
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import GraphSpace

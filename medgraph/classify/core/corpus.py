@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import Self
 
 import numpy as np
@@ -10,25 +11,21 @@ from scipy import sparse
 
 from medgraph._util.arrays import MIX
 from medgraph.extract.extractor import Extractor
+from medgraph.extract.flags import UNAFFIRMED
 from medgraph.extract.mentions import Reading
 from medgraph.extract.text.tokens import STOP
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.matrices import Matrix, keep_entries, tally
 
-# The properties of MENTIONS. The first three share out a concept's mentions; `opening` counts any of
-# them that stand in the title or first words.
-CHANNELS = ("count", "negated", "family", "opening")
 _AFFIX_SIZES = (4, 6)
 _OPENING_REPEATS = 2
 
 
 def concept_counts(reading: Reading) -> dict[str, Matrix]:
-    negated, family = reading.negated, reading.family & ~reading.negated
-    opening = reading.mentions.first < reading.opening_end[reading.document]
     height = len(reading.tokens.origins)
     return {
         name: tally(reading.document[chosen], reading.mentions.value[chosen], height)
-        for name, chosen in zip(CHANNELS, (~negated & ~family, negated, family, opening), strict=True)
+        for name, chosen in reading.channels().items()
     }
 
 
@@ -108,5 +105,7 @@ class Corpus:
 
     def mentions(self, count_all: bool = False) -> Matrix:
         """The affirmed mentions or, as the first paper counts, all of them."""
-        counts = self.counts
-        return counts["count"] + counts["negated"] + counts["family"] if count_all else counts["count"]
+        return self.counts["count"] + self.unaffirmed() if count_all else self.counts["count"]
+
+    def unaffirmed(self) -> Matrix:
+        return reduce(add, (self.counts[name] for name in UNAFFIRMED))

@@ -36,7 +36,7 @@ class Sources:
 
     def _weighted(self, corpus: Corpus) -> Matrix:
         counts = corpus.counts
-        others = (counts["negated"] + counts["family"]) * np.float32(self.unaffirmed)
+        others = corpus.unaffirmed() * np.float32(self.unaffirmed)
         return counts["count"] + others + counts["opening"] * np.float32(self.opening_bonus)
 
     @staticmethod
