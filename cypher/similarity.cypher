@@ -1,8 +1,9 @@
 // A dataset's similarity matrix S, as its parent and child pairs. S is symmetric, with 1 on its diagonal.
 // $dataset: the dataset's name
 // $similarity = 0.5: the value for a parent and its child
+// $concepts = "affirmed": or "mentioned", to include those that no document affirms
 MATCH (:Dataset {name: $dataset})<-[:IN]-(:Document)-[mention:MENTIONS]->(concept:Concept)
-WHERE mention.count > 0
+WHERE mention.count > 0 OR $concepts = 'mentioned'
 WITH collect(DISTINCT concept) AS concepts
 UNWIND concepts AS child
 MATCH (child)-[link:IS_A]->(parent)

@@ -7,7 +7,7 @@ sqrt(2) times each link's weight. No matrix of documents by documents is needed 
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -20,11 +20,18 @@ SIMILARITY = 0.5
 REDUCTION = 0.3
 
 
-def links_among(concepts: Columns, hierarchy: Hierarchy) -> tuple[np.ndarray, np.ndarray]:
-    """The is-a links that join two of the concepts, as positions among them."""
-    children, parents = hierarchy.parents(concepts.keys)
-    parents = concepts.positions(parents)
-    return children[parents >= 0], parents[parents >= 0]
+class SimilarPairs(NamedTuple):
+    """S beside its diagonal: pairs of concept numbers, each with its value."""
+
+    children: np.ndarray
+    parents: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of_hierarchy(cls, hierarchy: Hierarchy, concepts: np.ndarray, similarity: float) -> Self:
+        """What `similarity.cypher` gives, for the estimators, which have no server."""
+        rows, parents = hierarchy.parents(concepts)
+        return cls(concepts[rows], parents, np.full(len(rows), similarity))
 
 
 @dataclass(frozen=True)
@@ -43,15 +50,15 @@ class GraphSpace:
         cls,
         concepts: Columns,
         weights: np.ndarray,
-        links: tuple[np.ndarray, np.ndarray],
-        similarity: float | np.ndarray = SIMILARITY,
+        pairs: SimilarPairs,
         reduction: float = REDUCTION,
     ) -> Self:
-        """S is symmetric, so two concepts that are each other's parent get one link."""
-        children, parents = links
-        strengths = np.broadcast_to(np.asarray(similarity, np.float64), len(children))
+        """Keeps the pairs among the concepts. S is symmetric, so a pair that is given both ways is one link."""
+        children, parents = concepts.positions(pairs.children), concepts.positions(pairs.parents)
+        strengths = np.asarray(pairs.values, np.float64)
+        usable = (children >= 0) & (parents >= 0) & (children != parents) & (strengths > 0)
         order = np.lexsort([parents, children])
-        order = order[(children != parents)[order] & (strengths[order] > 0)]
+        order = order[usable[order]]
         ends = np.minimum(children, parents)[order], np.maximum(children, parents)[order]
         kept = order[np.unique(pair(*ends), return_index=True)[1]]
         return cls(concepts, weights, children[kept], parents[kept], strengths[kept], reduction)

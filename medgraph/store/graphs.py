@@ -11,7 +11,7 @@ from medgraph._util.arrays import fingerprint, positions_in
 from medgraph._util.label_spelling import label_key
 from medgraph._util.texts import in_batches
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
-from medgraph.graphs.enrichment import SIMILARITY, GraphSpace
+from medgraph.graphs.enrichment import SIMILARITY, GraphSpace, SimilarPairs
 from medgraph.graphs.matrices import WIDTH, Columns, Matrix, entry_rows, tally
 from medgraph.graphs.srw import srw_of_frequencies
 from medgraph.ontology.hierarchy import pair
@@ -61,13 +61,21 @@ def fit_space(
             np.column_stack(in_class), anywhere, np.array([sizes[key] for key in keys])
         )
         weights[anywhere > 0] = relevance[anywhere > 0]
-    links = database.run("similarity", dataset=dataset, similarity=SIMILARITY)
-    children, parents = (
-        concepts.positions(vocabulary.numbers([link[end] for link in links])) for end in ("child", "parent")
-    )
-    inside = (children >= 0) & (parents >= 0)
-    similarity = np.array([link["similarity"] for link in links])
-    return GraphSpace.build(concepts, weights, (children[inside], parents[inside]), similarity[inside])
+    return GraphSpace.build(concepts, weights, read_similar_pairs(database, dataset, vocabulary))
+
+
+def read_similar_pairs(
+    database: Database,
+    dataset: str,
+    vocabulary: Vocabulary,
+    similarity: float = SIMILARITY,
+    count_all: bool = False,
+) -> SimilarPairs:
+    """S as `similarity.cypher` derives it. With `count_all`, it also covers concepts that no document affirms."""
+    concepts = "mentioned" if count_all else "affirmed"
+    rows = database.run("similarity", dataset=dataset, similarity=similarity, concepts=concepts)
+    children, parents = (vocabulary.numbers([str(row[end]) for row in rows]) for end in ("child", "parent"))
+    return SimilarPairs(children, parents, np.array([row["similarity"] for row in rows], np.float64))
 
 
 def write_graphs(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from medgraph.loader.documents import Document
 from medgraph.report.document import DocumentView
 from medgraph.store.documents import erase_documents
 from medgraph.store.edits import with_stored_ancestry
-from medgraph.store.graphs import fit_space, write_graphs
+from medgraph.store.graphs import fit_space, read_similar_pairs, write_graphs
 from medgraph.store.mentions import StoredCounts
 from medgraph.workspace.ingestion import finish_pending
 from medgraph.workspace.session import Session
@@ -176,7 +177,10 @@ class Dataset:
         for document, labels in zip(documents, stored.labels, strict=True):
             document.labels, document.multilabel = labels, state["multilabel"]
         corpus = Corpus.joined(parts)
-        corpus = replace(corpus, vocabulary=vocabulary, counts=corpus.counts | stored.counts)
+        pairs = cache(partial(read_similar_pairs, self._session.database, self.name, vocabulary))
+        corpus = replace(
+            corpus, vocabulary=vocabulary, counts=corpus.counts | stored.counts, stored_pairs=pairs
+        )
         return LabelledCorpus(Extractor(vocabulary, extractor.options), documents, corpus)
 
     def store_predictions_lazily(

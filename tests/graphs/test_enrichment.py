@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from medgraph.graphs.enrichment import GraphSpace
+from medgraph.graphs.enrichment import GraphSpace, SimilarPairs
 from medgraph.graphs.matrices import WIDTH, Columns, Matrix, with_ancestors
 from medgraph.graphs.srw import srw
 from medgraph.ontology.hierarchy import Hierarchy
@@ -43,7 +43,7 @@ def test_the_sparse_form_equals_the_papers_equations(seed):
     weights = srw(Matrix(counts.astype(float)), np.eye(3, dtype=bool)[labels])
     np.testing.assert_allclose(weights, literal_srw(counts, labels), atol=1e-12)
 
-    space = GraphSpace.build(Columns(np.arange(7)), weights, (children, parents))
+    space = GraphSpace.build(Columns(np.arange(7)), weights, SimilarPairs(children, parents, np.full(8, 0.5)))
     graphs = [literal_graph(row * weights, similarity) for row in counts]
     expected = [
         [(a * b).sum() / (np.linalg.norm(a) * np.linalg.norm(b) or 1) for a in graphs] for b in graphs
@@ -60,7 +60,9 @@ def test_the_sparse_form_equals_the_papers_equations(seed):
 def test_a_case_worked_by_hand():
     # Concepts 0 and 2 are children of 1, and v = (2, 4, 0).
     space = GraphSpace.build(
-        Columns(np.arange(3)), np.array([1.0, 4, 3]), (np.array([0, 2]), np.array([1, 1]))
+        Columns(np.arange(3)),
+        np.array([1.0, 4, 3]),
+        SimilarPairs(np.array([0, 2]), np.array([1, 1]), np.full(2, 0.5)),
     )
     # Nodes: 2 + 4/2, 4 + 2/2, 4/2. Links: 0.5 * (2 + 4) / 2, and 0.5 * 0.3 * 4 / 2.
     np.testing.assert_allclose(

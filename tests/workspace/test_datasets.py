@@ -3,6 +3,7 @@ import pytest
 
 from medgraph import ExtractOptions, GraphClassifier, KernelClassifier, PrototypeClassifier
 from medgraph.errors import DatabaseError, InputError
+from medgraph.store import connection, library
 
 IDS = [f"{kind}{number}" for kind in "hl" for number in range(1, 7)]
 
@@ -177,3 +178,25 @@ def test_a_newer_database_is_refused(workspace, cypher):
     cypher("MATCH (record:Medgraph) SET record.format = 99")
     with pytest.raises(DatabaseError, match="Upgrade medgraph"):
         workspace.vocabulary()
+
+
+def test_a_changed_similarity_query_changes_the_model(workspace, dataset, monkeypatch):
+    def similarities(**parameters):
+        return workspace.train(dataset, "kernel", **parameters).scorer.space.similarity.tolist()
+
+    assert (similarities(), similarities(similarity=0.2)) == ([0.5] * 9, [0.2] * 9)
+    text = library.query("similarity").text.replace(
+        "$similarity AS", "CASE parent.id WHEN 'D1' THEN 0.9 ELSE 0 END AS"
+    )
+    changed = {"similarity": library.Query("similarity", text)}
+    monkeypatch.setattr(connection, "query", lambda name: changed.get(name) or library.query(name))
+    assert similarities() == [0.9] * 4
+
+
+def test_counting_all_mentions_widens_the_similarity_query(workspace):
+    rows = [{"text": "Lung disease, no asthma.", "label": "a"}, {"text": "Angina.", "label": "b"}]
+    links = [
+        len(workspace.train(rows, "kernel", dataset="few", count_all=count_all).scorer.space.similarity)
+        for count_all in (False, True)
+    ]
+    assert links == [0, 1]

@@ -1,6 +1,6 @@
 """Documents as the classifiers see them: counts of concepts, and of hashed words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import add
@@ -15,7 +15,8 @@ from medgraph.extract.flags import UNAFFIRMED
 from medgraph.extract.mentions import Reading
 from medgraph.extract.text.tokens import STOP
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
-from medgraph.graphs.matrices import Matrix, keep_entries, tally
+from medgraph.graphs.enrichment import SimilarPairs
+from medgraph.graphs.matrices import Columns, Matrix, keep_entries, tally
 
 _AFFIX_SIZES = (4, 6)
 _OPENING_REPEATS = 2
@@ -71,6 +72,8 @@ class Corpus:
     vocabulary: Vocabulary
     texts: np.ndarray
     counts: dict[str, Matrix]
+    # For a stored dataset: S from Cypher, given the similarity of parent and child, and `count_all`.
+    stored_pairs: Callable[[float, bool], SimilarPairs] | None = None
 
     @classmethod
     def of_reading(cls, reading: Reading, texts: Sequence[str], words: bool) -> Self:
@@ -89,7 +92,7 @@ class Corpus:
         counts = {
             name: sparse.vstack([part.counts[name] for part in parts], "csr") for name in parts[0].counts
         }
-        return cls(parts[0].vocabulary, np.concatenate([part.texts for part in parts]), counts)
+        return replace(parts[0], texts=np.concatenate([part.texts for part in parts]), counts=counts)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -106,6 +109,12 @@ class Corpus:
     def mentions(self, count_all: bool = False) -> Matrix:
         """The affirmed mentions or, as the first paper counts, all of them."""
         return self.counts["count"] + self.unaffirmed() if count_all else self.counts["count"]
+
+    def similar_pairs(self, similarity: float, count_all: bool) -> SimilarPairs:
+        if self.stored_pairs:
+            return self.stored_pairs(similarity, count_all)
+        concepts = Columns.used_in(self.mentions(count_all)).keys
+        return SimilarPairs.of_hierarchy(self.vocabulary.hierarchy, concepts, similarity)
 
     def unaffirmed(self) -> Matrix:
         return reduce(add, (self.counts[name] for name in UNAFFIRMED))

@@ -16,7 +16,7 @@ from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.core.tuning import choose_cost
 from medgraph.classify.kernel.scorer import KernelScorer
 from medgraph.errors import InputError
-from medgraph.graphs.enrichment import GraphSpace, links_among
+from medgraph.graphs.enrichment import GraphSpace, SimilarPairs
 from medgraph.graphs.matrices import Columns, Matrix
 from medgraph.graphs.srw import srw
 
@@ -60,11 +60,11 @@ def graph_space(
     concepts = Columns.used_in(counts)
     weights = srw(concepts.compact(counts), labels.matrix)
     if not callable(similarity):
-        links = links_among(concepts, corpus.vocabulary.hierarchy)
-        return GraphSpace.build(concepts, weights, links, similarity, reduction)
+        return GraphSpace.build(concepts, weights, corpus.similar_pairs(similarity, count_all), reduction)
     matrix = sparse.coo_array(similarity(corpus.vocabulary.ids(concepts.keys)))
     if matrix.shape != (len(concepts),) * 2 or (matrix != matrix.T).nnz or (matrix.data < 0).any():
         raise InputError(
             "The similarity function must return a symmetric, non-negative matrix with a row for each id."
         )
-    return GraphSpace.build(concepts, weights, (matrix.row, matrix.col), matrix.data, reduction)
+    pairs = SimilarPairs(concepts.keys[matrix.row], concepts.keys[matrix.col], matrix.data)
+    return GraphSpace.build(concepts, weights, pairs, reduction)
