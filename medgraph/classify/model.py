@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from medgraph import arrayfile
+from medgraph._util.arrays import nest, unnest
 from medgraph._util.files import StrPath
 from medgraph._util.texts import as_texts
 from medgraph.classify.core.corpus import Corpus
@@ -111,9 +112,7 @@ class Model:
             "scorer": scorer_meta,
             "vocabulary": self.vocabulary.meta(),
         }
-        arrays = arrayfile.nest("scorer", scorer_arrays) | arrayfile.nest(
-            "vocabulary", self.vocabulary.index.arrays()
-        )
+        arrays = nest("scorer", scorer_arrays) | nest("vocabulary", self.vocabulary.index.arrays())
         arrayfile.save(path, "model", FORMAT, meta, arrays)
 
 
@@ -121,10 +120,10 @@ def load_model(path: StrPath) -> Model:
     meta, arrays = arrayfile.load(path, "model", FORMAT)
     scorer = next(scorer for scorer in _SCORERS if scorer.method == meta["method"])
     return Model(
-        Vocabulary.from_arrays(meta["vocabulary"], arrayfile.unnest("vocabulary", arrays)),
+        Vocabulary.from_arrays(meta["vocabulary"], unnest("vocabulary", arrays)),
         ExtractOptions(**meta["options"]),
         meta["classes"],
-        scorer.from_state(meta["scorer"], arrayfile.unnest("scorer", arrays)),
+        scorer.from_state(meta["scorer"], unnest("scorer", arrays)),
         Decision(**meta["decision"]),
         meta["facts"],
     )
