@@ -17,6 +17,12 @@ _PLAIN = str.maketrans({**_GREEK, "’": "'", "ʼ": "'", "æ": "ae", "œ": "oe",
 _INVISIBLE = ("Mn", "Cf", "Cs")
 
 
+def read_rules(name: str) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads((DATA / f"{name}.toml").read_text("utf-8"))
+
+
 def fold(word: str) -> str:
     """Lower case, without accents, ligatures or invisible characters."""
     if word.isascii():
@@ -58,9 +64,7 @@ class Language:
 
     @classmethod
     def english(cls) -> Self:
-        import tomllib
-
-        return cls(tomllib.loads((DATA / "english.toml").read_text("utf-8")))
+        return cls(read_rules("english") | read_rules("context"))
 
     def spell(self, folded: Sequence[str]) -> list[str]:
         """Each word in the singular and in American spelling."""
