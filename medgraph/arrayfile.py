@@ -7,7 +7,7 @@ Layout: `MEDGRAPH`, the header's length (8 bytes, little-endian), the header, ea
 import mmap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -19,6 +19,12 @@ from medgraph.errors import InputError
 
 _MAGIC = b"MEDGRAPH"
 _ALIGNMENT = 64
+
+
+class Content(NamedTuple):
+    version: int
+    meta: dict[str, Any]
+    arrays: Arrays
 
 
 def save(path: StrPath, kind: str, version: int, meta: dict[str, Any], arrays: Arrays) -> None:
@@ -43,7 +49,8 @@ def _pieces(header: dict[str, Any], arrays: Arrays) -> Iterator[bytes | memoryvi
         yield bytes(-array.nbytes % _ALIGNMENT)
 
 
-def load(path: StrPath, kind: str, version: int) -> tuple[dict[str, Any], Arrays]:
+def load(path: StrPath, kind: str, version: int) -> Content:
+    """`version` is the newest that the caller can read."""
     if not Path(path).is_file():
         raise InputError(f"There is no {kind} file at {path}.")
     with Path(path).open("rb") as stream:
@@ -65,4 +72,4 @@ def load(path: StrPath, kind: str, version: int) -> tuple[dict[str, Any], Arrays
         name: np.frombuffer(content, dtype, int(np.prod(shape)), body + offset).reshape(shape)
         for name, (dtype, shape, offset) in header["arrays"].items()
     }
-    return header["meta"], arrays
+    return Content(header["version"], header["meta"], arrays)

@@ -20,12 +20,13 @@ from medgraph.classify.prototype.scorer import PrototypeScorer
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
+from medgraph.extract.vocabulary.migration import from_format_1
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from medgraph.classify.explanation import Explanation
 
-FORMAT = 1
+FORMAT = 2
 _SCORERS: tuple[type[Scorer], ...] = (GraphScorer, KernelScorer, PrototypeScorer)
 
 
@@ -117,10 +118,13 @@ class Model:
 
 
 def load_model(path: StrPath) -> Model:
-    meta, arrays = arrayfile.load(path, "model", FORMAT)
+    version, meta, arrays = arrayfile.load(path, "model", FORMAT)
+    vocabulary = meta["vocabulary"], unnest("vocabulary", arrays)
+    if version == 1:
+        vocabulary = from_format_1(*vocabulary)
     scorer = next(scorer for scorer in _SCORERS if scorer.method == meta["method"])
     return Model(
-        Vocabulary.from_arrays(meta["vocabulary"], unnest("vocabulary", arrays)),
+        Vocabulary.from_arrays(*vocabulary),
         ExtractOptions(**meta["options"]),
         meta["classes"],
         scorer.from_state(meta["scorer"], unnest("scorer", arrays)),

@@ -138,7 +138,8 @@ class Index:
 
     @classmethod
     def open(cls, path: StrPath) -> Self:
-        return cls.from_arrays(*arrayfile.load(path, "index", _FORMAT))
+        content = arrayfile.load(path, "index", _FORMAT)
+        return cls.from_arrays(content.meta, content.arrays)
 
 
 def resolve_short_forms(
