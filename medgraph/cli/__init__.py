@@ -10,7 +10,7 @@ import sys
 import click
 
 from medgraph import __version__
-from medgraph.cli import curate, database, datasets, models, ontology
+from medgraph.cli import curate, database, datasets, evaluate, models, ontology
 from medgraph.errors import MedgraphError
 
 
@@ -24,7 +24,14 @@ def cli(quiet: bool) -> None:
     log.setLevel(logging.WARNING if quiet else logging.INFO)
 
 
-for _command in (database.db, ontology.ontology, curate.curate, *datasets.COMMANDS, *models.COMMANDS):
+for _command in (
+    database.db,
+    ontology.ontology,
+    curate.curate,
+    evaluate.evaluate,
+    *datasets.COMMANDS,
+    *models.COMMANDS,
+):
     cli.add_command(_command)
 
 

@@ -1,4 +1,4 @@
-"""The commands over models: `train`, `predict`, `explain`, `evaluate` and `demo`."""
+"""The commands over models: `train`, `predict`, `explain` and `demo`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,9 +11,8 @@ from medgraph.cli.printing import plain, print_json, print_record, print_table
 
 if TYPE_CHECKING:
     from medgraph.classify.explanation import Explanation
-    from medgraph.evaluation.run import Evaluation
 
-_knowledge = options.together(
+knowledge_options = options.together(
     click.option(
         "--references", metavar="FILE", help="Texts that describe each class, with `label` and `text`."
     ),
@@ -25,18 +24,31 @@ _knowledge = options.together(
     ),
     click.option("--seed", type=click.IntRange(0), default=0, show_default=True),
 )
-_report = click.option(
+report_option = click.option(
     "--report", metavar="FILE", help="Also write an HTML report, which contains note text."
 )
 
 
-def _value(text: str) -> Any:
+def _settings(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> dict[str, Any]:
     import json
 
-    try:
-        return json.loads(text.lower())
-    except ValueError:
-        return text
+    def typed(text: str) -> Any:
+        try:
+            return json.loads(text.lower())
+        except ValueError:
+            return text
+
+    return {name: typed(text) for name, text in options.pairs(context, parameter, values).items()}
+
+
+set_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_settings,
+    help="A setting of the method, such as C=10.",
+)
 
 
 @click.command()
@@ -44,21 +56,14 @@ def _value(text: str) -> Any:
 @click.option(
     "--method", type=click.Choice(["graph", "kernel", "prototype"]), default="graph", show_default=True
 )
-@click.option(
-    "--set",
-    "settings",
-    multiple=True,
-    metavar="NAME=VALUE",
-    callback=options.pairs,
-    help="A setting of the method, such as C=10.",
-)
+@set_option
 @options.dataset
-@_knowledge
+@knowledge_options
 @options.documents(required=False)
 @options.extraction
 @options.as_json
 def train(
-    source: Any, output: str, method: str, settings: dict[str, str], seed: int, as_json: bool, **how: Any
+    source: Any, output: str, method: str, settings: dict[str, Any], seed: int, as_json: bool, **how: Any
 ) -> None:
     """Learn from FILE, which is ingested, from a stored dataset, or from references and anchors alone."""
     from medgraph.report.output import check_output
@@ -66,9 +71,7 @@ def train(
     if not (source or how["dataset"] or how["references"] or how["anchors"]):
         raise click.UsageError("Give a FILE, --dataset, --references or --anchors.")
     check_output(output, [source, how["references"], how["anchors"], how["dataset"]])
-    parameters: dict[str, Any] = {"random_state": seed} | {
-        name: _value(value) for name, value in settings.items()
-    }
+    parameters = {"random_state": seed} | settings
     model = workspace().train(source, method, **how, **parameters)
     model.save(output)
     facts = {name: value for name, value in model.facts.items() if as_json or name != "trust"}
@@ -119,7 +122,7 @@ def predict(
     "--limit", type=click.IntRange(1), default=10, show_default=True, help="Reasons to print for each."
 )
 @options.output
-@_report
+@report_option
 @options.documents()
 @options.as_json
 def explain(
@@ -175,82 +178,6 @@ def _print_explanation(document: str, why: "Explanation", limit: int) -> None:
     click.echo()
 
 
-class _SeveralMethods(click.Command):
-    """Also reads `--method graph kernel`, as click takes only one value after an option."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        spread: list[str] = []
-        for argument in args:
-            continues = (
-                spread[-2:-1] == ["--method"] and not argument.startswith("-") and not Path(argument).exists()
-            )
-            spread += ["--method", argument] if continues else [argument]
-        return super().parse_args(ctx, spread)
-
-
-@click.command(cls=_SeveralMethods)
-@listed(
-    "--method", "methods", help="Methods and baselines to compare; graph by default. tfidf is always added."
-)
-@click.option("--test", metavar="FILE", help="Test on this file, in place of cross-validation.")
-@click.option("--folds", type=click.IntRange(2), help="Folds of the cross-validation; 5 by default.")
-@click.option("--store", is_flag=True, help="Keep the first method's out-of-fold predictions in Neo4j.")
-@click.option(
-    "-o", "--output", metavar="FILE", help="Write all figures here, as JSON, or the summary as a table."
-)
-@_report
-@options.dataset
-@_knowledge
-@options.documents(required=False)
-@options.extraction
-@options.as_json
-def evaluate(
-    source: Any,
-    methods: tuple[str, ...],
-    folds: int | None,
-    output: str | None,
-    report: str | None,
-    as_json: bool,
-    **how: Any,
-) -> None:
-    """Compare methods and baselines on the same folds or test file."""
-    from medgraph._util.files import write_private
-    from medgraph.report.output import check_output, json_lines, output_format, write_rows
-
-    if folds and how["test"]:
-        raise click.UsageError("Give either --test or --folds.")
-    for path in (output, report):
-        check_output(path, [source, how["test"], how["references"], how["anchors"], how["dataset"]])
-    whole = output_format(output) == ".json"
-    result = workspace().evaluate(source, methods or ["graph"], folds=folds or 5, **how)
-    if report:
-        result.write_report(report)
-    if output and whole:
-        write_private(output, json_lines([result.to_dict()]))
-    elif output:
-        write_rows(output, [json_lines(result.summary())])
-    print_json(result.to_dict()) if as_json else _print_evaluation(result)
-
-
-def _print_evaluation(result: "Evaluation") -> None:
-    click.echo(f"{result.protocol}, in per cent\n")
-    print_table(result.summary())
-    name, figures = next(iter(result.methods.items()))
-    click.echo(
-        f"\n{name}, by class. The numbered columns are the confusion matrix: what each class was taken for.\n"
-    )
-    print_table(
-        [
-            {"": number, "label": row["label"], "documents": row["support"]}
-            | {key: round(100 * row[key], 1) for key in ("precision", "recall", "f1")}
-            | {str(column): count or "." for column, count in enumerate(counts, 1)}
-            for number, (row, counts) in enumerate(
-                zip(figures["classes"], figures["confusion"], strict=True), 1
-            )
-        ]
-    )
-
-
 @click.command()
 @options.as_json
 def demo(as_json: bool) -> None:
@@ -269,4 +196,4 @@ def demo(as_json: bool) -> None:
     click.echo(f"Neo4j stays up until `medgraph db stop`.\n\n{result['browser']}")
 
 
-COMMANDS = (train, predict, explain, evaluate, demo)
+COMMANDS = (train, predict, explain, demo)
