@@ -18,6 +18,8 @@ from medgraph.errors import MedgraphError
 _LEAST_COEFFICIENT = 1e-6
 _NEAR_BINDING = 0.6
 _SMOOTHNESS = 0.2
+_TOLERANCE = 1e-6
+_ADDED_EACH_ROUND = 2  # constraints for each slack
 
 
 class Solution(NamedTuple):
@@ -27,69 +29,127 @@ class Solution(NamedTuple):
     slack: float
 
 
+class _Program(NamedTuple):
+    """The unknowns are the shared coefficients, each class's surplus over them, and each class's d0."""
+
+    margins: sparse.csr_array  # from the unknowns to each constraint's margin
+    slack_count: int  # each slack serves equally many constraints, which follow one another
+    costs: np.ndarray
+    lower: np.ndarray
+    upper: np.ndarray
+
+    def shortfalls(self, unknowns: np.ndarray) -> np.ndarray:
+        """Slacks by their constraints: how far each margin stays below 1."""
+        return np.asarray(1 - self.margins @ unknowns).reshape(self.slack_count, -1)
+
+
 def solve(terms: np.ndarray, labels: Labels, per_class: bool, penalty: float = 0.0) -> Solution:
     """`terms` is documents by classes by terms.
 
     With a `penalty`, each class's coefficients are the shared ones plus a surplus that costs so much a
     unit, which keeps a small class from fitting its few documents.
     """
+    _, classes, width = terms.shape
+    program = _set_up(terms, labels, per_class, penalty)
+    unknowns, slacks = _optimum(program)
+    shared, surplus, start = np.split(unknowns, [width, width + classes * width])
+    held = program.shortfalls(unknowns) < 1
+    return Solution(shared + surplus.reshape(classes, width), start, float(held.mean()), float(slacks.sum()))
+
+
+def _set_up(terms: np.ndarray, labels: Labels, per_class: bool, penalty: float) -> _Program:
     documents, classes, width = terms.shape
-    count = documents * classes if labels.multilabel else documents  # of slacks
-    # The unknowns: the shared coefficients, each class's surplus, and d0.
-    sizes = np.array([width, classes * width, classes])
-    lower = np.repeat([_LEAST_COEFFICIENT, 0, -np.inf], sizes)
-    upper = np.repeat(
-        [_LEAST_COEFFICIENT if per_class and not penalty else np.inf, np.inf if per_class else 0, np.inf],
-        sizes,
+    # A surplus that costs nothing can do all that the shared coefficients do, so they stay at their least.
+    most_shared = _LEAST_COEFFICIENT if per_class and not penalty else np.inf
+    most_surplus = np.inf if per_class else 0
+    sizes = [width, classes * width, classes]
+    return _Program(
+        margins=_margins(labels) @ _distances(terms),
+        slack_count=documents * classes if labels.multilabel else documents,
+        costs=np.repeat([penalty, penalty, 0], sizes),
+        lower=np.repeat([_LEAST_COEFFICIENT, 0, -np.inf], sizes),
+        upper=np.repeat([most_shared, most_surplus, np.inf], sizes),
     )
-    costs = np.repeat([penalty, penalty, 0], sizes)
-    distances = _distances(terms)
-    margins = _margins(labels) @ distances
-    every = np.arange(count)[:, None]
 
-    def shortfalls(unknowns: np.ndarray) -> np.ndarray:
-        return np.asarray(1 - margins @ unknowns).reshape(count, -1)
 
-    # Few constraints bind. A smooth version of the program shows which; any others that the exact
-    # solution breaks are added, so the result is the whole program's optimum.
-    short = shortfalls(_smooth_optimum(margins, count, costs, lower, upper))
-    active = short > np.maximum(short.max(axis=1, keepdims=True), 0) - _NEAR_BINDING
+def _optimum(program: _Program) -> tuple[np.ndarray, np.ndarray]:
+    """The unknowns and the slacks.
+
+    Few constraints bind, and a smooth version of the program shows which. Any others that the exact
+    solution breaks are added, so the result is the whole program's optimum.
+    """
+    active = _nearly_binding(program.shortfalls(_smooth_optimum(program)))
     while True:
-        rows = np.flatnonzero(active)
-        slack_of = sparse.csr_array(
-            (np.ones(len(rows)), (np.arange(len(rows)), rows // active.shape[1])), (len(rows), count)
-        )
-        result = linprog(
-            np.append(costs, np.ones(count)),
-            -sparse.hstack([margins[rows], slack_of]),
-            -np.ones(len(rows)),
-            bounds=np.column_stack(
-                [np.append(lower, np.zeros(count)), np.append(upper, np.full(count, np.inf))]
-            ),
-            method="highs-ipm",
-        )
-        if result.x is None:
-            raise MedgraphError(f"The linear program failed: {result.message} Try another weighting.")
-        unknowns, slacks = np.split(result.x, [len(costs)])
-        short = shortfalls(unknowns)
-        if not (~active & (short > slacks[:, None] + 1e-6)).any():
-            break
-        worst = np.argsort(np.where(active, np.inf, -short), axis=1)[:, :2]
-        active[every, worst] |= short[every, worst] > slacks[:, None] - _NEAR_BINDING
-    shared, surplus, start = np.split(unknowns, sizes.cumsum()[:2])
-    return Solution(
-        shared + surplus.reshape(classes, width), start, float((short < 1).mean()), float(slacks.sum())
+        unknowns, slacks = _exact_optimum(program, active)
+        shortfalls = program.shortfalls(unknowns)
+        broken = shortfalls > slacks[:, None] + _TOLERANCE
+        if not (broken & ~active).any():
+            return unknowns, slacks
+        active |= _worst_left_out(shortfalls, slacks, active)
+
+
+def _nearly_binding(shortfalls: np.ndarray) -> np.ndarray:
+    slacks = np.maximum(shortfalls.max(axis=1, keepdims=True), 0)
+    return np.asarray(shortfalls > slacks - _NEAR_BINDING)
+
+
+def _worst_left_out(shortfalls: np.ndarray, slacks: np.ndarray, active: np.ndarray) -> np.ndarray:
+    """Of each slack's inactive constraints, those that fall shortest, if they come near to binding."""
+    ranked = np.argsort(np.where(active, np.inf, -shortfalls), axis=1)
+    worst = np.zeros_like(active)
+    np.put_along_axis(worst, ranked[:, :_ADDED_EACH_ROUND], True, axis=1)
+    return np.asarray(worst & (shortfalls > slacks[:, None] - _NEAR_BINDING))
+
+
+def _exact_optimum(program: _Program, active: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The unknowns and the slacks for which margin + slack >= 1 holds in each active constraint."""
+    rows, count = np.flatnonzero(active), program.slack_count
+    own_slack = np.arange(len(rows)), rows // active.shape[1]
+    slack_of = sparse.csr_array((np.ones(len(rows)), own_slack), (len(rows), count))
+    lower, upper = np.append(program.lower, np.zeros(count)), np.append(program.upper, np.full(count, np.inf))
+    result = linprog(
+        np.append(program.costs, np.ones(count)),
+        A_ub=-sparse.hstack([program.margins[rows], slack_of]),
+        b_ub=-np.ones(len(rows)),
+        bounds=np.column_stack([lower, upper]),
+        method="highs-ipm",
     )
+    if result.x is None:
+        raise MedgraphError(f"The linear program failed: {result.message} Try another weighting.")
+    return result.x[:-count], result.x[-count:]
+
+
+def _smooth_optimum(program: _Program) -> np.ndarray:
+    """The unknowns where each slack is a soft maximum of 0 and its shortfalls, so that a gradient exists."""
+    # The solver works on unknowns of like size.
+    scale = np.sqrt(program.margins.power(2).sum(axis=0) / program.margins.shape[0]) + 1e-6
+    scaled = program._replace(margins=sparse.csr_array(program.margins / scale), costs=program.costs / scale)
+
+    def loss_and_gradient(unknowns: np.ndarray) -> tuple[float, np.ndarray]:
+        shortfalls_and_zero = np.pad(scaled.shortfalls(unknowns), ((0, 0), (0, 1)))
+        pull = softmax(shortfalls_and_zero / _SMOOTHNESS, axis=1)
+        slacks = shortfalls_and_zero.max(axis=1) - _SMOOTHNESS * np.log(pull.max(axis=1))
+        return slacks.sum() + scaled.costs @ unknowns, scaled.costs - pull[:, :-1].ravel() @ scaled.margins
+
+    bounds = np.column_stack([program.lower, program.upper]) * scale[:, None]
+    start = np.clip(0, *bounds.T)
+    result = minimize(
+        loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 300}
+    )
+    return np.asarray(result.x / scale)
 
 
 def _distances(terms: np.ndarray) -> sparse.csr_array:
-    """From the unknowns to each (document, class) distance."""
-    count, classes, width = terms.shape
-    flat, column = terms.reshape(-1, width), np.tile(np.arange(classes), count)[:, None]
-    steps = np.broadcast_to(np.arange(width), flat.shape)
-    values = np.hstack([flat, flat, np.ones((len(flat), 1))])
-    places = np.hstack([steps, (column + 1) * width + steps, (classes + 1) * width + column])
-    return sparse.csr_array((values.ravel(), places.ravel(), np.arange(len(flat) + 1) * values.shape[1]))
+    """From the unknowns to each (document, class) distance: terms times (shared + surplus), plus d0."""
+    documents, classes, width = terms.shape
+    pair_terms = terms.reshape(-1, width)
+    pair_class = np.tile(np.arange(classes), documents)[:, None]
+    shared_at = np.broadcast_to(np.arange(width), pair_terms.shape)
+    surplus_at = width + pair_class * width + shared_at
+    start_at = width + classes * width + pair_class
+    values = np.hstack([pair_terms, pair_terms, np.ones((len(pair_terms), 1))])
+    columns = np.hstack([shared_at, surplus_at, start_at])
+    return sparse.csr_array((values.ravel(), columns.ravel(), np.arange(len(values) + 1) * values.shape[1]))
 
 
 def _margins(labels: Labels) -> sparse.csr_array:
@@ -97,27 +157,9 @@ def _margins(labels: Labels) -> sparse.csr_array:
     truth = labels.matrix
     if labels.multilabel:  # own classes lie below distance 0, and the others above it
         return sparse.diags_array(np.where(truth.ravel(), -1.0, 1.0), format="csr")
+    # Another class's distance, minus that of the document's own.
     others = np.flatnonzero(~truth)
     own = np.repeat(np.flatnonzero(truth), truth.shape[1] - 1)
     signs = np.tile([1.0, -1.0], len(own))
-    places = np.column_stack([others, own]).ravel()
-    return sparse.csr_array((signs, places, np.arange(len(own) + 1) * 2), shape=(len(own), truth.size))
-
-
-def _smooth_optimum(
-    margins: sparse.csr_array, count: int, costs: np.ndarray, lower: np.ndarray, upper: np.ndarray
-) -> np.ndarray:
-    spread = np.sqrt(margins.power(2).sum(axis=0) / margins.shape[0]) + 1e-6
-    scaled = sparse.csr_array(margins / spread)
-
-    def loss(unknowns: np.ndarray) -> tuple[float, np.ndarray]:
-        short = np.pad((1 - scaled @ unknowns).reshape(count, -1), ((0, 0), (0, 1)))
-        pull = softmax(short / _SMOOTHNESS, axis=1)
-        slacks = short.max(axis=1) - _SMOOTHNESS * np.log(pull.max(axis=1))
-        return slacks.sum() + costs / spread @ unknowns, costs / spread - pull[:, :-1].ravel() @ scaled
-
-    bounds = np.column_stack([lower, upper]) * spread[:, None]
-    start = np.clip(0, *bounds.T)
-    return np.asarray(
-        minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"maxiter": 300}).x / spread
-    )
+    columns = np.column_stack([others, own]).ravel()
+    return sparse.csr_array((signs, columns, np.arange(len(own) + 1) * 2), shape=(len(own), truth.size))
