@@ -90,7 +90,7 @@ class Columns:
         if len(keys) * 4 < len(self.keys):  # not worth building the table
             found = np.minimum(np.searchsorted(self.keys, keys.astype(np.int32)), len(self.keys) - 1)
             return np.where(self.keys[found] == keys, found, -1).astype(np.int32)
-        if self.keys.max(initial=0) < _SMALL_KEYS:
+        if not len(self.keys) or self.keys[-1] < _SMALL_KEYS:
             return self._array.take(keys + 1, mode="clip")
         return self._table.get(keys.astype(np.uint64) * MIX)
 
@@ -117,4 +117,7 @@ class Ancestry:
 
 
 def with_ancestors(counts: Matrix, hierarchy: Hierarchy, decay: float) -> Matrix:
+    """The counts with those of their ancestors. A decay of 0 leaves the hierarchy out."""
+    if not decay:
+        return counts
     return Ancestry(Columns.used_in(counts), hierarchy, decay).lifted(counts)

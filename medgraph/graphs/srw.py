@@ -1,31 +1,42 @@
 """Supervised relevance weights (Shanavas and others, equations 1 to 3)."""
 
 import numpy as np
+from scipy import sparse
 
-from medgraph.graphs.matrices import Matrix, with_values
+from medgraph.graphs.matrices import Matrix, entry_rows, with_values
+
+# Documents by classes, or features by classes. Where classes are many, it is sparse.
+ByClass = np.ndarray | Matrix
 
 
-def class_frequencies(counts: Matrix, membership: np.ndarray) -> np.ndarray:
-    """Features by classes: how many of the class's documents have the feature."""
+def class_frequencies(counts: Matrix, membership: ByClass) -> ByClass:
+    """Features by classes: how many of the class's documents have the feature. Sparse if `membership` is."""
     present = with_values(counts, np.ones(counts.nnz, np.float32))
-    return np.asarray(present.T @ membership.astype(np.float32))
+    return present.T @ membership.astype(np.float32)
 
 
-def srw(counts: Matrix, membership: np.ndarray) -> np.ndarray:
-    """`membership` is documents by classes. A feature that no labelled document has weighs 0."""
-    labelled = membership.any(axis=1, keepdims=True)
-    frequencies = class_frequencies(counts, np.hstack([membership, labelled]))
-    return srw_of_frequencies(frequencies[:, :-1], frequencies[:, -1], membership.sum(axis=0))
+def srw(counts: Matrix, membership: ByClass) -> np.ndarray:
+    """`membership` is documents by classes. A feature that no document of any class has weighs 0."""
+    anywhere = class_frequencies(counts, membership.sum(axis=1) > 0)
+    return srw_of_frequencies(class_frequencies(counts, membership), anywhere, membership.sum(axis=0))
 
 
-def srw_of_frequencies(in_class: np.ndarray, anywhere: np.ndarray, class_sizes: np.ndarray) -> np.ndarray:
-    # Where a = 0 a class's relevance is 1, its least, so only the other cells need working out.
-    features, classes = np.nonzero(in_class)
-    a = in_class[features, classes].astype(np.float64)
-    b, c = class_sizes[classes] - a, anywhere[features] - a
-    relevance = np.ones(len(in_class))
-    np.maximum.at(relevance, features, np.log2(2 + a / np.maximum(1, c)) * np.log2(2 + a / np.maximum(1, b)))
-    density = np.bincount(features, a / class_sizes[classes], len(in_class)) / max(
-        1, int(np.count_nonzero(class_sizes))
-    )
+def class_relevance(in_class: ByClass, anywhere: np.ndarray, class_sizes: np.ndarray) -> Matrix:
+    """Features by classes, for the classes that have the feature. For any other it is 1, its least."""
+    frequencies = _by_feature(in_class)
+    a = frequencies.data
+    b, c = class_sizes[frequencies.indices] - a, anywhere[entry_rows(frequencies)] - a
+    return with_values(frequencies, np.log2(2 + a / np.maximum(1, c)) * np.log2(2 + a / np.maximum(1, b)))
+
+
+def srw_of_frequencies(in_class: ByClass, anywhere: np.ndarray, class_sizes: np.ndarray) -> np.ndarray:
+    frequencies = _by_feature(in_class)
+    features, relevance = entry_rows(frequencies), np.ones(frequencies.shape[0])
+    np.maximum.at(relevance, features, class_relevance(frequencies, anywhere, class_sizes).data)
+    shares = np.bincount(features, frequencies.data / class_sizes[frequencies.indices], len(relevance))
+    density = shares / max(1, int(np.count_nonzero(class_sizes)))
     return np.asarray(relevance * np.log10(1 / np.where(density > 0, density, 1)))
+
+
+def _by_feature(in_class: ByClass) -> Matrix:
+    return sparse.csr_array(in_class).astype(np.float64, copy=False)
