@@ -36,13 +36,13 @@ def _averages(hits: np.ndarray, picked: np.ndarray, support: np.ndarray) -> dict
 
 
 def figures(
-    chosen: np.ndarray, truth: np.ndarray, classes: list[Any], units: np.ndarray, seed: int
+    chosen: np.ndarray, truth: np.ndarray, classes: list[Any], split_groups: np.ndarray, seed: int
 ) -> dict[str, Any]:
     """Intervals are 95 %, from resampling whole units: a patient's notes, or copies of a text."""
     right = (chosen == truth).all(axis=1)
     columns = np.column_stack([chosen & truth, chosen, truth, right, np.ones(len(right))])
     counts = np.split(columns[:, :-2].sum(axis=0), 3)
-    _, unit = np.unique(units, return_inverse=True)
+    _, unit = np.unique(split_groups, return_inverse=True)
     by_unit = sparse.csr_array((np.ones(len(unit)), (unit, np.arange(len(unit))))) @ sparse.csr_array(columns)
     random, size = np.random.default_rng(seed), by_unit.shape[0]
     samples = np.array(
@@ -80,9 +80,9 @@ def figures(
     }
 
 
-def paired_test(chosen: np.ndarray, other: np.ndarray, truth: np.ndarray, units: np.ndarray) -> float:
+def paired_test(chosen: np.ndarray, other: np.ndarray, truth: np.ndarray, split_groups: np.ndarray) -> float:
     """The p-value of an exact sign test over units. With one document in each, it is McNemar's test."""
-    lead = np.bincount(units, (other != truth).sum(axis=1) - (chosen != truth).sum(axis=1))
+    lead = np.bincount(split_groups, (other != truth).sum(axis=1) - (chosen != truth).sum(axis=1))
     wins, losses = int((lead > 0).sum()), int((lead < 0).sum())
     return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
 

@@ -28,7 +28,7 @@ WEIGHTINGS = ("M0", "M1", "M2", "M3", "M4", "M5", "log")
 class VectorWeighting:
     """How counts become the vectors that are compared."""
 
-    weighting: str
+    scheme: str  # one of WEIGHTINGS
     unit_length: bool
     decay: float  # per hop upward; 0 keeps to the mentioned concepts, as published
     types: list[str]
@@ -42,17 +42,17 @@ class VectorWeighting:
 
     def frequencies(self, corpus: Corpus) -> Matrix:
         mentioned = self.mentioned(corpus)
-        return with_ancestors(mentioned, corpus.vocabulary.hierarchy, self.decay) if self.decay else mentioned
+        return with_ancestors(mentioned, corpus.vocabulary.hierarchy, self.decay)
 
-    def vectors(self, compact: Matrix, rarity: np.ndarray) -> Matrix:
-        """`rarity` is each feature's log(N / df), its log(K / cf), their product or 1."""
+    def vectors(self, compact: Matrix, idf: np.ndarray) -> Matrix:
+        """`idf` is each feature's log(N / df), its log(K / cf), their product or 1."""
         tf = compact.data.astype(np.float64)
         damped = np.where(tf >= 1, 1 + np.log(np.maximum(tf, 1)), tf)  # an ancestor's count may be below 1
         values = {"M0": tf, "M1": np.ones_like(tf), "M2": np.sqrt(tf), "log": np.log1p(tf)}.get(
-            self.weighting, damped
+            self.scheme, damped
         )
-        values = values * rarity[compact.indices]
-        if self.weighting == "M5":
+        values = values * idf[compact.indices]
+        if self.scheme == "M5":
             lengths = np.maximum(compact.sum(axis=1), 1)
             values = np.round(10 * values / (1 + np.log(lengths))[entry_rows(compact)])
         vectors = keep_entries(with_values(compact, values), values > 0)
@@ -95,13 +95,13 @@ class Prototypes:
 
 @dataclass(frozen=True)
 class PrototypeSpace:
-    recipe: VectorWeighting
+    weighting: VectorWeighting
     columns: Columns
-    rarity: np.ndarray
+    idf: np.ndarray
     prototypes: dict[str, Prototypes]  # by origin: `references`, `documents`
 
     def vectors(self, frequencies: Matrix) -> Matrix:
-        return self.recipe.vectors(self.columns.compact(frequencies), self.rarity)
+        return self.weighting.vectors(self.columns.compact(frequencies), self.idf)
 
     def terms(self, vectors: Matrix) -> np.ndarray:
         """Documents by classes by four for each of a class's prototypes."""
@@ -120,13 +120,13 @@ class PrototypeScorer:
     uses_words: bool = False
 
     def scores(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
-        vectors = self.space.vectors(self.space.recipe.frequencies(corpus))
+        vectors = self.space.vectors(self.space.weighting.frequencies(corpus))
         distances = (self.space.terms(vectors) * self.coefficients).sum(axis=2) + self.start
         return -distances, np.diff(vectors.indptr) > 0
 
     def shares(self, corpus: Corpus, reading: Reading) -> Shares:
-        space, recipe = self.space, self.space.recipe
-        vector, mentioned = space.vectors(recipe.frequencies(corpus)), recipe.mentioned(corpus)
+        space, weighting = self.space, self.space.weighting
+        vector, mentioned = space.vectors(weighting.frequencies(corpus)), weighting.mentioned(corpus)
         by_feature = np.zeros((len(space.columns), len(self.start)))
         missing = np.zeros(len(self.start))
         for prototypes, coefficients in zip(
@@ -135,11 +135,11 @@ class PrototypeScorer:
             terms = prototypes.entry_terms(vector.indices, vector.data) * coefficients
             by_feature[vector.indices] -= terms[:, :, 1:].sum(axis=2)
             missing -= prototypes.totals * coefficients[:, 0] + terms[:, :, 0].sum(axis=0)
-        climb = {} if recipe.decay else {"max_hops": 0}
+        climb = {} if weighting.decay else {"max_hops": 0}
         rows, through, hops = corpus.vocabulary.hierarchy.ancestors(mentioned.indices, **climb)
         columns = space.columns.positions(through)
         rows, through, hops, columns = (part[columns >= 0] for part in (rows, through, hops, columns))
-        amounts = mentioned.data[rows] * recipe.decay**hops
+        amounts = mentioned.data[rows] * weighting.decay**hops
         values = (amounts / np.bincount(columns, amounts)[columns])[:, None] * by_feature[columns]
         return Shares(-self.start, [(mentioned.indices[rows], through, values)], missing=missing)
 
@@ -147,21 +147,29 @@ class PrototypeScorer:
         space = self.space
         arrays = {
             "keys": space.columns.keys,
-            "rarity": space.rarity,
+            "idf": space.idf,
             "coefficients": self.coefficients,
             "start": self.start,
         }
         for origin, prototypes in space.prototypes.items():
             arrays |= nest(origin, {"values": prototypes.values, "specificity": prototypes.specificity})
-        return {"recipe": asdict(space.recipe), "origins": list(space.prototypes)}, arrays
+        return {"weighting": asdict(space.weighting), "origins": list(space.prototypes)}, arrays
 
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        if "recipe" in meta:
+            meta, arrays = _from_format_1(meta, arrays)
         prototypes = {
             origin: Prototypes(arrays[f"{origin}/values"], arrays[f"{origin}/specificity"])
             for origin in meta["origins"]
         }
         space = PrototypeSpace(
-            VectorWeighting(**meta["recipe"]), Columns(arrays["keys"]), arrays["rarity"], prototypes
+            VectorWeighting(**meta["weighting"]), Columns(arrays["keys"]), arrays["idf"], prototypes
         )
         return cls(space, arrays["coefficients"], arrays["start"])
+
+
+def _from_format_1(meta: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
+    weighting = dict(meta["recipe"])
+    weighting["scheme"] = weighting.pop("weighting")
+    return meta | {"weighting": weighting}, arrays | {"idf": arrays["rarity"]}

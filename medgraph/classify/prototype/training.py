@@ -31,7 +31,7 @@ _UNTRAINED_SCALE = 10.0
 
 @dataclass(frozen=True)
 class Form:
-    recipe: VectorWeighting
+    weighting: VectorWeighting
     published: bool
     per_class: bool
     class_frequency: bool
@@ -40,8 +40,8 @@ class Form:
 def train_prototype(
     task: TrainingSet, form: Form, seed: int
 ) -> tuple[PrototypeScorer, Decision, dict[str, Any]]:
-    labels, frequencies = task.labels, form.recipe.frequencies(task.corpus)
-    references = reference_frequencies(task, form.recipe)
+    labels, frequencies = task.labels, form.weighting.frequencies(task.corpus)
+    references = reference_frequencies(task, form.weighting)
     space = prototype_space(frequencies, labels, references, form)
     if not len(space.columns):
         raise InputError(
@@ -102,20 +102,18 @@ def _held_out_terms(
     return np.concatenate(terms) if terms else np.empty((0, len(truth.classes), 0)), truth
 
 
-def reference_frequencies(task: TrainingSet, recipe: VectorWeighting) -> Matrix:
+def reference_frequencies(task: TrainingSet, weighting: VectorWeighting) -> Matrix:
     """Classes by concepts: each class's references as one text, which also names its anchors."""
     classes = len(task.labels.classes)
-    texts = recipe.frequencies(task.references).tocoo()
+    texts = weighting.frequencies(task.references).tocoo()
     anchors = tally(task.anchor_classes, task.anchors, classes)
-    if recipe.decay:
-        anchors = with_ancestors(anchors, task.corpus.vocabulary.hierarchy, recipe.decay)
-    named = anchors.tocoo()
+    named = with_ancestors(anchors, task.corpus.vocabulary.hierarchy, weighting.decay).tocoo()
     cells = np.append(task.reference_classes[texts.row], named.row), np.append(texts.col, named.col)
     return Matrix(sparse.coo_array((np.append(texts.data, named.data), cells), shape=(classes, WIDTH)))
 
 
 def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, form: Form) -> PrototypeSpace:
-    recipe, membership = form.recipe, labels.matrix
+    weighting, membership = form.weighting, labels.matrix
     in_documents, in_references = Columns.used_in(frequencies).keys, Columns.used_in(references).keys
     restricted = form.published and references.nnz and len(labels)
     columns = Columns(
@@ -123,21 +121,22 @@ def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, for
     )
     documents, texts = columns.compact(frequencies), columns.compact(references)
 
-    holders = class_frequencies(documents, membership).astype(np.float64)
+    frequency_in_class = class_frequencies(documents, membership).astype(np.float64)
     described = texts.T.toarray() > 0
-    rarity = np.ones(len(columns))
-    if recipe.weighting in ("M4", "M5") and len(labels):
-        rarity *= np.log(len(labels) / np.maximum(np.bincount(documents.indices, minlength=len(columns)), 1))
+    idf = np.ones(len(columns))
+    if weighting.scheme in ("M4", "M5") and len(labels):
+        idf *= np.log(len(labels) / np.maximum(np.bincount(documents.indices, minlength=len(columns)), 1))
     if form.class_frequency:
-        rarity *= np.log(
-            len(labels.classes) / np.maximum((holders > 0 if len(labels) else described).sum(axis=1), 1)
+        idf *= np.log(
+            len(labels.classes)
+            / np.maximum((frequency_in_class > 0 if len(labels) else described).sum(axis=1), 1)
         )
-    vectors = recipe.vectors(documents, rarity)
+    vectors = weighting.vectors(documents, idf)
 
     sizes = np.maximum(membership.sum(axis=0), 1)
-    sums, described_as = vectors.T @ membership, recipe.vectors(texts, rarity).T.toarray()
+    sums, described_as = vectors.T @ membership, weighting.vectors(texts, idf).T.toarray()
     if form.published:
-        specificity = holders / sizes if len(labels) else described.astype(np.float64)
+        specificity = frequency_in_class / sizes if len(labels) else described.astype(np.float64)
         values = {"references": described_as} if references.nnz else {"documents": sums / sizes}
     else:
         # p(C|i), with large classes damped; squared, so that a concept must be typical of one class.
@@ -147,4 +146,4 @@ def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, for
         if len(labels):
             values["documents"] = unit_rows(Matrix(sums.T**_FLATTENING)).T.toarray()
     prototypes = {origin: Prototypes(prototype, specificity) for origin, prototype in values.items()}
-    return PrototypeSpace(recipe, columns, rarity, prototypes)
+    return PrototypeSpace(weighting, columns, idf, prototypes)

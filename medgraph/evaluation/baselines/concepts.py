@@ -29,9 +29,9 @@ _LVQ_EPOCHS, _LVQ_RATE = 5, 0.02
 
 def _features(task: TrainingSet, test: Corpus, weighting: str) -> tuple[PrototypeSpace, Matrix, Matrix]:
     form = PrototypeClassifier(form="published", weighting=weighting).settings()
-    frequencies = form.recipe.frequencies(task.corpus)
-    space = prototype_space(frequencies, task.labels, reference_frequencies(task, form.recipe), form)
-    return space, space.vectors(frequencies), space.vectors(form.recipe.frequencies(test))
+    frequencies = form.weighting.frequencies(task.corpus)
+    space = prototype_space(frequencies, task.labels, reference_frequencies(task, form.weighting), form)
+    return space, space.vectors(frequencies), space.vectors(form.weighting.frequencies(test))
 
 
 def standard(name: str, task: TrainingSet, test: Corpus, seed: int, weighting: str = "M0") -> np.ndarray:

@@ -101,8 +101,8 @@ def word_kernel(name: str, task: TrainingSet, test: Corpus, seed: int) -> np.nda
 
 def class_weighting(in_class: np.ndarray, counts: Matrix) -> np.ndarray:
     """CWK's W, from each term's occurrences in each class."""
-    holders = np.maximum(np.bincount(counts.indices, minlength=counts.shape[1]), 1)
-    return np.asarray(np.log1p(in_class) * np.log(counts.shape[0] / holders)[:, None])
+    document_frequency = np.maximum(np.bincount(counts.indices, minlength=counts.shape[1]), 1)
+    return np.asarray(np.log1p(in_class) * np.log(counts.shape[0] / document_frequency)[:, None])
 
 
 def class_meaning(in_class: np.ndarray, counts: Matrix) -> np.ndarray:

@@ -40,8 +40,8 @@ def test_the_published_form_worked_by_hand(vocabulary):
     [("M0", [4, 1]), ("M1", [1, 1]), ("M2", [2, 1]), ("M3", [2.386, 1]), ("M4", [4.773, 2]), ("M5", [18, 8])],
 )
 def test_weightings(weighting, expected):
-    rarity = np.full(2, 2.0 if weighting in ("M4", "M5") else 1.0)
-    vector = VectorWeighting(weighting, False, 0, [], False).vectors(Matrix([[4.0, 1.0]]), rarity)
+    idf = np.full(2, 2.0 if weighting in ("M4", "M5") else 1.0)
+    vector = VectorWeighting(weighting, False, 0, [], False).vectors(Matrix([[4.0, 1.0]]), idf)
     np.testing.assert_allclose(vector.toarray()[0], expected, atol=1e-3)
 
 
