@@ -15,6 +15,7 @@ from medgraph.classify.core.training_set import TrainingSet
 from medgraph.errors import InputError
 from medgraph.evaluation import metrics
 from medgraph.evaluation.methods import Answers, check_name, run_method
+from medgraph.evaluation.mistakes import surest_mistakes, telling_concepts
 
 BASELINE = "tfidf"
 
@@ -28,7 +29,6 @@ class Evaluation:
     ids: list[str] = field(repr=False)  # of the documents that were answered
     answered: TrainingSet = field(repr=False)  # those documents
     answers: dict[str, Answers] = field(repr=False)
-    concepts: list[list[str]] = field(repr=False)  # the names of each class's most telling ones, where known
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -58,9 +58,20 @@ class Evaluation:
 
     def write_report(self, path: StrPath) -> None:
         """One HTML file that works offline. It contains the text of some misclassified documents."""
-        from medgraph.report.html import write_evaluation
+        from medgraph.report.html import write_page
 
-        write_evaluation(self, path)
+        method, labels = next(iter(self.methods)), self.answered.labels
+        write_page(
+            "evaluation",
+            path,
+            evaluation=self.to_dict(),
+            summary=self.summary(),
+            method=method,
+            classes=labels.classes,
+            multilabel=labels.multilabel,
+            concepts=telling_concepts(self.answered),
+            mistakes=surest_mistakes(self.answered, self.ids, self.answers[method]),
+        )
 
     def _repr_html_(self) -> str:
         from medgraph.report.html import fragment
@@ -112,9 +123,7 @@ def evaluate(
         if test_size
         else f"{len(splits)}-fold cross-validation"
     )
-    return Evaluation(
-        protocol, results, [ids[row] for row in rows], answered, answers, [[] for _ in task.labels.classes]
-    )
+    return Evaluation(protocol, results, [ids[row] for row in rows], answered, answers)
 
 
 def cross_validated(task: TrainingSet, method: str) -> np.ndarray:

@@ -1,8 +1,7 @@
 """A document with its mentions and its graph, for Jupyter and for other graph libraries."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from medgraph._util.files import StrPath, atomic_write
 from medgraph.errors import InputError
@@ -12,45 +11,42 @@ if TYPE_CHECKING:
     import networkx as nx
     import py2neo
 
-    from medgraph.classify.explanation import Explanation
-
 
 @dataclass(frozen=True)
 class DocumentView:
+    """A document's text, mentions and enriched graph. It displays in Jupyter.
+
+    Attributes
+    ----------
+    id : str
+        The document's id.
+    text : str
+        Its text.
+    labels : list of str
+        Its labels.
+    mentions : list of dict
+        Its mentions, as `Extractor.extract` gives them.
+    nodes : list of dict
+        Each with `concept`, `name`, `weight` and `mentioned`, the heaviest first.
+    links : list of dict
+        Each with `child`, `parent` and `weight`.
+    """
+
     id: str
     text: str = field(repr=False)
     labels: list[str]
     mentions: list[Mention] = field(repr=False)
-    nodes: list[dict[str, Any]] = field(repr=False)  # concept, name, weight, mentioned; heaviest first
-    links: list[dict[str, Any]] = field(repr=False)  # child, parent, weight
-
-    @classmethod
-    def of_explanation(cls, explanation: "Explanation", name: str = "") -> Self:
-        """The graph of the reasons: each concept with its path, weighed by its lead for the label."""
-        nodes: dict[str, dict[str, Any]] = {}
-        links = {}
-        mentioned = {mention["concept"] for mention in explanation.mentions}
-        for evidence in explanation.evidence:
-            lead = abs(evidence.lead)
-            for step in evidence.path:
-                node = {
-                    "concept": step["id"],
-                    "name": step["name"],
-                    "weight": 0.0,
-                    "mentioned": step["id"] in mentioned,
-                }
-                nodes.setdefault(step["id"], node)["weight"] += lead
-            for child, parent in pairwise(evidence.path if evidence.upward else evidence.path[::-1]):
-                links[child["id"], parent["id"]] = {
-                    "child": child["id"],
-                    "parent": parent["id"],
-                    "weight": lead,
-                }
-        heaviest = sorted(nodes.values(), key=lambda node: -node["weight"])
-        return cls(name, explanation.text, [], explanation.mentions, heaviest, list(links.values()))
+    nodes: list[dict[str, Any]] = field(repr=False)
+    links: list[dict[str, Any]] = field(repr=False)
 
     def to_networkx(self) -> "nx.DiGraph":
-        """Nodes are concept ids, and edges run from child to parent."""
+        """Convert the graph for NetworkX.
+
+        Returns
+        -------
+        networkx.DiGraph
+            Nodes are concept ids, and edges run from child to parent.
+        """
         import networkx as nx
 
         graph = nx.DiGraph(document=self.id)
@@ -62,13 +58,26 @@ class DocumentView:
         return graph
 
     def write_graphml(self, path: StrPath) -> None:
+        """Write the graph as GraphML, which Gephi and Cytoscape read.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
         import networkx as nx
 
         with atomic_write(path) as stream:
             nx.write_graphml(self.to_networkx(), stream)
 
     def to_py2neo(self) -> "py2neo.Subgraph":
-        """Unbound nodes and links with the stored graph's labels and properties, ready for `Graph.create`."""
+        """Convert the graph for py2neo, which the `py2neo` extra installs.
+
+        Returns
+        -------
+        py2neo.Subgraph
+            Unbound nodes and links with the stored graph's labels and properties, ready for `Graph.create`.
+        """
         try:
             from py2neo import Node, Relationship, Subgraph
         except ImportError:

@@ -1,71 +1,118 @@
 """Where a graph's boxes and a text's highlights go. The templates do the drawing."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any, Protocol
 
 import networkx as nx
 
+from medgraph.extract.flags import FLAGS
 from medgraph.extract.mentions import Mention
-from medgraph.report.document import DocumentView
 
 MOST_NODES = 18
 BOX_WIDTH, BOX_HEIGHT = 150, 22
 _COLUMN, _ROW = 178, 29
 _LONGEST_CAPTION = 24
 
+Record = dict[str, Any]
 
-def layout(view: DocumentView) -> dict[str, Any]:
-    """The heaviest concepts in bands, one for each connected part, with parents to the right of their children."""
-    graph = view.to_networkx().subgraph(node["concept"] for node in view.nodes[:MOST_NODES])
-    rank = {node["concept"]: at for at, node in enumerate(view.nodes)}
-    boxes: dict[str, dict[str, Any]] = {}
+
+class Reason(Protocol):
+    """What a drawing needs of a piece of evidence."""
+
+    path: list[dict[str, str]]
+    upward: bool
+    lead: float
+
+
+def graph_of_reasons(reasons: Iterable[Reason], mentions: list[Mention]) -> tuple[list[Record], list[Record]]:
+    """Nodes and links: each concept with its path, weighed by its lead for the label."""
+    nodes: dict[str, Record] = {}
+    links: dict[tuple[str, str], Record] = {}
+    mentioned = {mention["concept"] for mention in mentions}
+    for reason in reasons:
+        for step in reason.path:
+            concept = step["id"]
+            node = {
+                "concept": concept,
+                "name": step["name"],
+                "weight": 0.0,
+                "mentioned": concept in mentioned,
+            }
+            nodes.setdefault(concept, node)["weight"] += abs(reason.lead)
+        upward = reason.path if reason.upward else reason.path[::-1]
+        for child, parent in pairwise(step["id"] for step in upward):
+            links[child, parent] = {"child": child, "parent": parent}
+    return sorted(nodes.values(), key=lambda node: -node["weight"]), list(links.values())
+
+
+def layout(nodes: Sequence[Record], links: Iterable[Record]) -> Record:
+    """The first nodes in bands, one for each connected part, with parents to the right of their children."""
+    shown = {node["concept"]: node for node in nodes[:MOST_NODES]}
+    graph = nx.DiGraph()
+    graph.add_nodes_from(shown)
+    graph.add_edges_from(
+        (link["child"], link["parent"])
+        for link in links
+        if link["child"] in shown and link["parent"] in shown
+    )
+    boxes: dict[str, Record] = {}
     top = 0
-    for part in sorted(
-        nx.weakly_connected_components(graph), key=lambda part: min(map(rank.__getitem__, part))
-    ):
-        acyclic = nx.condensation(graph.subgraph(part))
-        columns = [
-            sorted(
-                (concept for group in groups for concept in acyclic.nodes[group]["members"]),
-                key=rank.__getitem__,
-            )
-            for groups in reversed(list(nx.topological_generations(acyclic.reverse())))
-        ]
+    for part in nx.weakly_connected_components(graph):
+        columns = _columns(graph.subgraph(part), list(shown))
         height = max(map(len, columns))
         for column, concepts in enumerate(columns):
             for row, concept in enumerate(concepts):
-                name = graph.nodes[concept]["name"]
-                caption = name if len(name) <= _LONGEST_CAPTION else name[: _LONGEST_CAPTION - 1] + "…"
                 y = (top + row + (height - len(concepts)) / 2) * _ROW
-                boxes[concept] = {
-                    **graph.nodes[concept],
-                    "caption": caption,
-                    "x": column * _COLUMN + 1,
-                    "y": y + 1,
-                }
+                caption = _caption(shown[concept]["name"])
+                boxes[concept] = {**shown[concept], "caption": caption, "x": column * _COLUMN + 1, "y": y + 1}
         top += height
-    lines = [
-        {
-            "x1": boxes[child]["x"] + BOX_WIDTH,
-            "y1": boxes[child]["y"] + BOX_HEIGHT / 2,
-            "x2": boxes[parent]["x"],
-            "y2": boxes[parent]["y"] + BOX_HEIGHT / 2,
-        }
-        for child, parent in graph.edges
-    ]
-    width = max((box["x"] for box in boxes.values()), default=0) + BOX_WIDTH + 2
     return {
         "boxes": list(boxes.values()),
-        "lines": lines,
-        "width": width,
+        "lines": [_line(boxes[child], boxes[parent]) for child, parent in graph.edges],
+        "width": max((box["x"] for box in boxes.values()), default=0) + BOX_WIDTH + 2,
         "height": top * _ROW,
         "box": (BOX_WIDTH, BOX_HEIGHT),
     }
 
 
+def _columns(part: nx.DiGraph, order: list[str]) -> list[list[str]]:
+    """Concepts by generation, children first. Those of a cycle share a column."""
+    acyclic = nx.condensation(part)
+    columns = []
+    for groups in nx.topological_generations(acyclic.reverse()):
+        members = [concept for group in groups for concept in acyclic.nodes[group]["members"]]
+        columns.append(sorted(members, key=order.index))
+    return columns[::-1]
+
+
+def _caption(name: str) -> str:
+    return name if len(name) <= _LONGEST_CAPTION else name[: _LONGEST_CAPTION - 1] + "…"
+
+
+def _line(child: Record, parent: Record) -> Record:
+    middle = BOX_HEIGHT / 2
+    return {
+        "x1": child["x"] + BOX_WIDTH,
+        "y1": child["y"] + middle,
+        "x2": parent["x"],
+        "y2": parent["y"] + middle,
+    }
+
+
 def segments(text: str, mentions: list[Mention]) -> list[tuple[str, Mention | None]]:
+    """The whole text in pieces, each with its mention or None. A mention inside another is not marked."""
     pieces: list[tuple[str, Mention | None]] = []
     end = 0
-    for mention in mentions:
-        pieces += [(text[end : mention["start"]], None), (mention["text"], mention)]
-        end = mention["end"]
+    for mention in sorted(mentions, key=lambda mention: (mention["start"], -mention["end"])):
+        if mention["start"] >= end:
+            pieces += [
+                (text[end : mention["start"]], None),
+                (text[mention["start"] : mention["end"]], mention),
+            ]
+            end = mention["end"]
     return [*pieces, (text[end:], None)]
+
+
+def flags_of(mention: Mention) -> list[str]:
+    return [flag.name for flag in FLAGS if mention.get(flag.name)]

@@ -1,10 +1,9 @@
 """Training and evaluating on what the database holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
-from medgraph._util.label_spelling import label_key
 from medgraph._util.progress import log
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labelled_corpus import LabelledCorpus, training_set_of
@@ -22,8 +21,6 @@ from medgraph.workspace.dataset import Dataset
 from medgraph.workspace.ingestion import Spool, ingest
 from medgraph.workspace.lookup import find_dataset
 from medgraph.workspace.session import Session
-
-_TELLING_CONCEPTS = 6
 
 
 def make_estimator(method: str, parameters: dict[str, Any]) -> ConceptClassifier:
@@ -116,9 +113,6 @@ def evaluate(
         request.references,
         request.anchors,
     )
-    telling: dict[Any, list[str]] = {}
-    for row in session.database.run("telling_concepts", dataset=stored.name, limit=_TELLING_CONCEPTS):
-        telling.setdefault(label_key(row["label"]), []).append(row["name"])
     result = evaluation.evaluate(task, [document.id for document in documents], names, folds, test_size, seed)
     if store:
         with session.writing():
@@ -126,7 +120,7 @@ def evaluate(
             write_predictions(
                 session.database, stored.name, f"{names[0]}, out of fold", result.ids, predictions
             )
-    return replace(result, concepts=[telling.get(label_key(label), []) for label in task.labels.classes])
+    return result
 
 
 def _stored(session: Session, request: TrainingRequest) -> Dataset:
