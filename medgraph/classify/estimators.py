@@ -312,10 +312,3 @@ class PrototypeClassifier(ConceptClassifier):
 
     def _train(self, task: TrainingSet) -> _Trained:
         return train_prototype(task, self.settings(), self.random_state)
-
-
-METHODS: dict[str, type[ConceptClassifier]] = {
-    "graph": GraphClassifier,
-    "kernel": KernelClassifier,
-    "prototype": PrototypeClassifier,
-}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from medgraph.classify.registry import DEFAULT_METHOD, METHODS
 from medgraph.cli import options
 from medgraph.cli.options import listed, workspace
 from medgraph.cli.printing import plain, print_json, print_record, print_table
@@ -54,7 +55,7 @@ set_option = click.option(
 @click.command()
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @click.option(
-    "--method", type=click.Choice(["graph", "kernel", "prototype"]), default="graph", show_default=True
+    "--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True
 )
 @set_option
 @options.dataset

@@ -9,8 +9,9 @@ from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labelled_corpus import LabelledCorpus, training_set_of
 from medgraph.classify.core.labels import Labels
 from medgraph.classify.core.training_set import Knowledge, labelled_pairs, require_two_classes
-from medgraph.classify.estimators import METHODS, ConceptClassifier
+from medgraph.classify.estimators import ConceptClassifier
 from medgraph.classify.model import Model
+from medgraph.classify.registry import method_named
 from medgraph.errors import InputError
 from medgraph.evaluation import run as evaluation
 from medgraph.extract.options import ExtractOptions
@@ -24,9 +25,7 @@ from medgraph.workspace.session import Session
 
 
 def make_estimator(method: str, parameters: dict[str, Any]) -> ConceptClassifier:
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
-    estimator = METHODS[method]()
+    estimator: ConceptClassifier = method_named(method).estimator_class()()
     known = sorted(set(estimator.get_params()) - {"vocabulary", "extract", "references", "anchors"})
     if unknown := [name for name in parameters if name not in known]:
         raise InputError(f"The {method} method has no setting {unknown[0]!r}. It has: {', '.join(known)}.")
