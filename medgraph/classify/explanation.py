@@ -1,16 +1,17 @@
 """Why a text got its label: the model's score, shared out among its concepts and words."""
 
+from collections import defaultdict
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.scorer import Shares
 from medgraph.extract.mentions import Mention, Reading
 
-if TYPE_CHECKING:
-    from medgraph.classify.model import Model
+# A mentioned concept's shares of the two scores, by the concept through which they came.
+_Routes = dict[int, np.ndarray]
+_OWN_WORDS = -1
 
 
 @dataclass(frozen=True)
@@ -79,118 +80,85 @@ class Explanation:
         return fragment("explanation", self)
 
 
-def explain(model: "Model", text: str, label: Any = None) -> Explanation:
-    reading = model.extractor.read([text])
-    corpus = Corpus.of_reading(reading, [text], model.scorer.uses_words)
-    scores, known = model.scorer.scores(corpus)
-    ranked = np.argsort(-scores[0], kind="stable").tolist()
-    chosen = model.decision.chosen(scores)[0]
-    best = ranked[0] if label is None else model.classes.index(label)
-    rival = next(
-        column
-        for column in sorted(ranked, key=lambda column: chosen[column] and label is None)
-        if column != best
-    )
-    (mentions,) = reading.records()
-    evidence = _evidence(model.scorer.shares(corpus, reading), reading, mentions, [best, rival])
-    answered = bool(known[0]) or label is not None
-    chances = model.decision.probabilities(scores)[0].round(6).tolist()
-    return Explanation(
-        model.classes[best] if answered else None,
-        chances[best] if answered else None,
-        float(scores[0, best]),
-        model.classes[rival] if answered else None,
-        chances[rival] if answered else None,
-        float(scores[0, rival]),
-        sorted(evidence, key=lambda each: (not each.spans, -each.lead)),
-        text,
-        mentions,
-        model.predictions(scores, known)[0].get("labels"),
-    )
-
-
-def _evidence(
+def evidence_of(
     shares: Shares, reading: Reading, mentions: list[Mention], classes: list[int]
 ) -> list[Evidence]:
-    vocabulary, tokens = reading.vocabulary, reading.tokens
-    # By concept, then by the concept through which it counted. A mention's own words count for it too.
-    concepts: dict[int, dict[int, np.ndarray]] = {}
-    words: dict[int, tuple[list[int], np.ndarray]] = {}
-
-    def add(concept: int, through: int, values: np.ndarray) -> None:
-        routes = concepts.setdefault(concept, {})
-        routes[through] = routes.get(through, 0) + values
-
-    for mentioned, through, values in shares.concepts:
-        for entry in zip(mentioned.tolist(), through.tolist(), values[:, classes].astype(float), strict=True):
-            add(*entry)
-    by_word = np.zeros((len(tokens), 2))
-    for at, values in shares.words:
-        np.add.at(by_word, at, values[:, classes])
-    inside = reading.mentions.covers(len(tokens))
-    for word in np.flatnonzero(by_word.any(axis=1)).tolist():
-        if inside[word]:
-            add(
-                int(reading.mentions.value[np.searchsorted(reading.mentions.first, word, "right") - 1]),
-                -1,
-                by_word[word],
-            )
-        else:
-            places, total = words.get(key := int(tokens.words.spelled[tokens.kind[word]]), ([], np.zeros(2)))
-            places.append(word)
-            words[key] = places, total + by_word[word]
-
-    evidence = [Evidence("baseline", "(the class's starting score)", *shares.baseline[classes].tolist())]
+    """The shares of a label and its runner-up, gathered by concept and by word. The strongest lead is first."""
+    routes = _concept_shares(shares, classes)
+    by_word = _word_shares(shares, classes, len(reading.tokens))
+    # A mention's own words count for its concept.
+    for first, stop, concept in zip(*(column.tolist() for column in reading.mentions), strict=True):
+        if by_word[first:stop].any():
+            routes[concept][_OWN_WORDS] += by_word[first:stop].sum(axis=0)
+            by_word[first:stop] = 0
+    evidence = [_concept_evidence(concept, own, reading, mentions) for concept, own in routes.items()]
+    evidence += _word_evidence(by_word, reading)
+    evidence.append(Evidence("baseline", "(the class's starting score)", *shares.baseline[classes].tolist()))
     if shares.missing is not None:
-        evidence.append(
-            Evidence(
-                "missing", "(the prototype's concepts that the text lacks)", *shares.missing[classes].tolist()
-            )
-        )
-    for concept, routes in concepts.items():
-        own = [mentions[row] for row in np.flatnonzero(reading.mentions.value == concept)]
-        total = np.sum(list(routes.values()), axis=0)
-        pull = {
-            through: (values[0] - values[1]) * np.sign(total[0] - total[1])
-            for through, values in routes.items()
-            if through >= 0
-        }
+        name = "(the prototype's concepts that the text lacks)"
+        evidence.append(Evidence("missing", name, *shares.missing[classes].tolist()))
+    return sorted(evidence, key=lambda each: (not each.spans, -each.lead))
+
+
+def _concept_shares(shares: Shares, classes: list[int]) -> dict[int, _Routes]:
+    routes: dict[int, _Routes] = defaultdict(lambda: defaultdict(lambda: np.zeros(2)))
+    for mentioned, through, values in shares.concepts:
+        for concept, via, own in zip(mentioned.tolist(), through.tolist(), values[:, classes], strict=True):
+            routes[concept][via] += own
+    return routes
+
+
+def _word_shares(shares: Shares, classes: list[int], size: int) -> np.ndarray:
+    by_word = np.zeros((size, 2))
+    for places, values in shares.words:
+        np.add.at(by_word, places, values[:, classes])
+    return by_word
+
+
+def _concept_evidence(concept: int, routes: _Routes, reading: Reading, mentions: list[Mention]) -> Evidence:
+    vocabulary = reading.vocabulary
+    own = [mentions[row] for row in np.flatnonzero(reading.mentions.value == concept)]
+    total = np.sum(list(routes.values()), axis=0)
+    via = _main_route(concept, routes, np.sign(total[0] - total[1]))
+    upward = vocabulary.hierarchy.path(concept, via)
+    steps = upward or [concept, via]
+    path = [
+        {"id": each, "name": name}
+        for each, name in zip(vocabulary.ids(steps), vocabulary.names(steps), strict=True)
+    ]
+    return Evidence(
+        "concept",
+        path[0]["name"],
+        *total.tolist(),
+        concept=path[0]["id"],
+        words=list(dict.fromkeys(mention["text"] for mention in own)),
+        spans=[(mention["start"], mention["end"]) for mention in own],
+        path=path,
+        affirmed=not all(mention["negated"] or mention["family"] for mention in own),
+        upward=bool(upward),
+    )
+
+
+def _main_route(concept: int, routes: _Routes, direction: float) -> int:
+    """The concept through which a mention pulls hardest in its direction."""
+
+    def pull(via: int) -> float:
         # An ancestor that pulls about as hard as the concept itself says more about why.
-        via = max(
-            pull, key=lambda through: pull[through] * (0.5 if through == concept else 1), default=concept
-        )
-        upward = vocabulary.hierarchy.path(concept, via)
-        steps = upward or [concept, via]
-        path = [
-            {"id": each, "name": name}
-            for each, name in zip(vocabulary.ids(steps), vocabulary.names(steps), strict=True)
-        ]
-        quoted = list(dict.fromkeys(mention["text"] for mention in own))
-        affirmed = not all(mention["negated"] or mention["family"] for mention in own)
-        spans = [(mention["start"], mention["end"]) for mention in own]
-        evidence.append(
-            Evidence(
-                "concept",
-                path[0]["name"],
-                float(total[0]),
-                float(total[1]),
-                path[0]["id"],
-                quoted,
-                spans,
-                path,
-                affirmed,
-                bool(upward),
-            )
-        )
-    for places, total in words.values():
-        at = np.array(places)
-        quoted = list(dict.fromkeys(tokens.quote(at, at + 1)))
-        spans = list(
-            zip(
-                *((ends[at] - tokens.origins[0]).tolist() for ends in (tokens.start, tokens.end)), strict=True
-            )
-        )
-        evidence.append(
-            Evidence("word", quoted[0].lower(), float(total[0]), float(total[1]), None, quoted, spans)
-        )
+        return float((routes[via][0] - routes[via][1]) * direction * (0.5 if via == concept else 1))
+
+    return max((via for via in routes if via != _OWN_WORDS), key=pull, default=concept)
+
+
+def _word_evidence(by_word: np.ndarray, reading: Reading) -> list[Evidence]:
+    tokens = reading.tokens
+    places_of: dict[int, list[int]] = defaultdict(list)
+    for place in np.flatnonzero(by_word.any(axis=1)).tolist():
+        places_of[int(tokens.words.spelled[tokens.kind[place]])].append(place)
+    evidence = []
+    for places in map(np.array, places_of.values()):
+        quoted = list(dict.fromkeys(tokens.quote(places, places + 1)))
+        starts, ends = tokens.start[places] - tokens.origins[0], tokens.end[places] - tokens.origins[0]
+        spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
+        total = by_word[places].sum(axis=0).tolist()
+        evidence.append(Evidence("word", quoted[0].lower(), *total, words=quoted, spans=spans))
     return evidence

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,23 +11,19 @@ from medgraph import arrayfile
 from medgraph._util.arrays import nest, unnest
 from medgraph._util.files import StrPath
 from medgraph._util.texts import as_texts
+from medgraph.classify import migration
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.decision import Decision, Prediction, as_predictions
 from medgraph.classify.core.scorer import Scorer
-from medgraph.classify.graph.scorer import GraphScorer
-from medgraph.classify.kernel.scorer import KernelScorer
-from medgraph.classify.prototype.scorer import PrototypeScorer
+from medgraph.classify.explanation import Explanation, evidence_of
+from medgraph.classify.registry import method_named
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary.migration import from_format_1
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
-if TYPE_CHECKING:
-    from medgraph.classify.explanation import Explanation
-
 FORMAT = 2
-_SCORERS: tuple[type[Scorer], ...] = (GraphScorer, KernelScorer, PrototypeScorer)
 
 
 @dataclass(frozen=True)
@@ -92,15 +88,39 @@ class Model:
                 ]
         return rows
 
-    def explain(self, texts: Sequence[str], label: Any = None) -> "list[Explanation]":
+    def explain(self, texts: Sequence[str], label: Any = None) -> list[Explanation]:
         """Why each text gets its label and not the runner-up or, for a given `label`, what speaks for that."""
-        from medgraph.classify.explanation import explain
-
         if label is not None and label not in self.classes:
             raise InputError(
                 f"The model has no label {label!r}. It has: {', '.join(map(str, self.classes))}."
             )
-        return [explain(self, text, label) for text in as_texts(texts)]
+        return [self._explain(text, label) for text in as_texts(texts)]
+
+    def _explain(self, text: str, label: Any) -> Explanation:
+        reading = self.extractor.read([text])
+        corpus = Corpus.of_reading(reading, [text], self.scorer.uses_words)
+        scores, known = self.scorer.scores(corpus)
+        ranked = np.argsort(-scores[0], kind="stable").tolist()
+        best = ranked[0] if label is None else self.classes.index(label)
+        others = [column for column in ranked if column != best]
+        if label is None:  # the runner-up is a label that was not given, if there is one
+            others.sort(key=self.decision.chosen(scores)[0].__getitem__)
+        rival = others[0]
+        (mentions,) = reading.records()
+        answered = bool(known[0]) or label is not None
+        chances = self.decision.probabilities(scores)[0].round(6).tolist()
+        return Explanation(
+            self.classes[best] if answered else None,
+            chances[best] if answered else None,
+            float(scores[0, best]),
+            self.classes[rival] if answered else None,
+            chances[rival] if answered else None,
+            float(scores[0, rival]),
+            evidence_of(self.scorer.shares(corpus, reading), reading, mentions, [best, rival]),
+            text,
+            mentions,
+            self.predictions(scores, known)[0].get("labels"),
+        )
 
     def save(self, path: StrPath) -> None:
         scorer_meta, scorer_arrays = self.scorer.state()
@@ -121,8 +141,8 @@ def load_model(path: StrPath) -> Model:
     version, meta, arrays = arrayfile.load(path, "model", FORMAT)
     vocabulary = meta["vocabulary"], unnest("vocabulary", arrays)
     if version == 1:
-        vocabulary = from_format_1(*vocabulary)
-    scorer = next(scorer for scorer in _SCORERS if scorer.method == meta["method"])
+        meta, vocabulary = migration.from_format_1(meta, arrays), from_format_1(*vocabulary)
+    scorer = method_named(meta["method"]).scorer_class()
     return Model(
         Vocabulary.from_arrays(*vocabulary),
         ExtractOptions(**meta["options"]),

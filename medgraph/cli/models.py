@@ -54,9 +54,7 @@ set_option = click.option(
 
 @click.command()
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
-@click.option(
-    "--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True
-)
+@click.option("--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True)
 @set_option
 @options.dataset
 @knowledge_options

@@ -196,7 +196,7 @@ def test_the_kernel_takes_a_similarity_matrix_and_counts_all_on_request(vocabula
 
 
 def test_a_large_corpus_is_learned_in_parts(vocabulary, notes, monkeypatch):
-    monkeypatch.setattr("medgraph.classify.graph.training._DOCUMENTS_AT_ONCE", 5)
+    monkeypatch.setattr("medgraph.classify.graph.views._DOCUMENTS_AT_ONCE", 5)
     assert list(GraphClassifier(vocabulary).fit(*notes).predict(NEW)) == ["heart", "lung"]
 
 

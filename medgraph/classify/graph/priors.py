@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.features import Counting
 from medgraph.classify.core.training_set import TrainingSet
-from medgraph.classify.graph.scorer import Block, Sources, scaled
+from medgraph.classify.graph.blocks import Block, scaled
 from medgraph.extract.vocabulary.index import MINOR_ID
 from medgraph.graphs.matrices import Columns
 from medgraph.graphs.srw import class_frequencies
@@ -34,11 +36,15 @@ _ANCHOR_TRUST = 3.0
 _NAMES_PER_CLASS = 400
 
 
-def prior_blocks(task: TrainingSet, sources: Sources) -> list[tuple[Block, float]]:
-    """Each block with its expected weight. The block of the anchors' votes, if there is one, is last."""
+class Prior(NamedTuple):
+    block: Block
+    expected_trust: float
+
+
+def prior_blocks(task: TrainingSet, counting: Counting) -> list[Prior]:
     blocks = []
     if len(task.references):
-        blocks += _nearness(task.references, task.reference_membership, sources, _REFERENCE_TRUST)
+        blocks += _nearness(task.references, task.reference_membership, counting, _REFERENCE_TRUST)
     if len(task.anchors):
         concepts, hops = _under_anchors(task)
         # The names under an anchor serve as its reference text, for documents that mention none of them.
@@ -46,24 +52,24 @@ def prior_blocks(task: TrainingSet, sources: Sources) -> list[tuple[Block, float
         # A list of names has no opening of its own, so a document's opening is held against all of it.
         whole = {"opening": names.counts["count"], "opening_words": names.counts["words"]}
         names = replace(names, counts=names.counts | whole)
-        blocks += _nearness(names, np.eye(hops.shape[1], dtype=np.float32), sources, _ANCHOR_NAME_TRUST)
-        blocks.append((_votes(concepts, np.isfinite(hops)), _ANCHOR_TRUST))
+        blocks += _nearness(names, np.eye(hops.shape[1], dtype=np.float32), counting, _ANCHOR_NAME_TRUST)
+        blocks.append(Prior(_votes(concepts, np.isfinite(hops)), _ANCHOR_TRUST))
     return blocks
 
 
 def _nearness(
-    texts: Corpus, membership: np.ndarray, sources: Sources, trust: dict[str, float]
-) -> list[tuple[Block, float]]:
+    texts: Corpus, membership: np.ndarray, counting: Counting, trust: dict[str, float]
+) -> list[Prior]:
     """Cosine to each class's texts, with features weighed by how few classes have them."""
     blocks = []
-    for source, wide in sources.matrices(texts, trust).items():
+    for kind, wide in counting.matrices(texts, trust).items():
         columns = Columns.used_in(wide)
         compact = columns.compact(wide)
-        holders = (class_frequencies(compact, membership) > 0).sum(axis=1)
-        scale = np.log((membership.shape[1] + 0.5) / holders).astype(np.float32)
+        class_frequency = (class_frequencies(compact, membership) > 0).sum(axis=1)
+        scale = np.log((membership.shape[1] + 0.5) / class_frequency).astype(np.float32)
         centroids = np.sqrt(scaled(compact, scale).T @ membership)
         centroids /= np.maximum(np.linalg.norm(centroids, axis=0), 1e-9)
-        blocks.append((Block(source, columns, scale, centroids), trust[source]))
+        blocks.append(Prior(Block(kind, columns, scale, centroids), trust[kind]))
     return blocks
 
 
@@ -91,4 +97,4 @@ def _votes(concepts: np.ndarray, under: np.ndarray) -> Block:
         / np.sqrt(under.sum(axis=1, keepdims=True))
         * (np.median(sizes[under.any(axis=0)]) / sizes) ** 0.2
     )
-    return Block("exact", Columns(concepts.astype(np.int32)), np.ones(len(concepts), np.float32), votes)
+    return Block("anchored", Columns(concepts.astype(np.int32)), np.ones(len(concepts), np.float32), votes)

@@ -8,8 +8,8 @@ import numpy as np
 
 from medgraph._util.arrays import Arrays, nest
 from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.features import Counting
 from medgraph.classify.core.scorer import Shares
-from medgraph.classify.graph.scorer import Sources
 from medgraph.extract.mentions import Reading
 from medgraph.graphs.matrices import (
     Columns,
@@ -36,7 +36,7 @@ class VectorWeighting:
 
     def mentioned(self, corpus: Corpus) -> Matrix:
         counts = (
-            Sources(self.decay).mentioned(corpus, "exact") if self.decay else corpus.mentions(self.count_all)
+            Counting(self.decay).mentioned(corpus, "exact") if self.decay else corpus.mentions(self.count_all)
         )
         return corpus.of_types(counts, self.types)
 

@@ -1,0 +1,15 @@
+"""A model file of format 1, as format 2 has it."""
+
+from typing import Any
+
+from medgraph._util.arrays import Arrays
+
+
+def from_format_1(meta: dict[str, Any], arrays: Arrays) -> dict[str, Any]:
+    """The header of everything but the vocabulary, which has a migration of its own."""
+    if meta["method"] != "graph":
+        return meta
+    kinds = list(meta["scorer"]["blocks"])
+    if len(arrays["scorer/anchors"]):  # the anchors' votes were known by coming last
+        kinds[-1] = "anchored"
+    return meta | {"scorer": {"counting": meta["scorer"]["sources"], "blocks": kinds}}
