@@ -70,7 +70,7 @@ def train(
     if not (source or how["dataset"] or how["references"] or how["anchors"]):
         raise click.UsageError("Give a FILE, --dataset, --references or --anchors.")
     check_output(output, [source, how["references"], how["anchors"], how["dataset"]])
-    parameters = {"random_state": seed} | settings
+    parameters: dict[str, Any] = {"random_state": seed} | settings
     model = workspace().train(source, method, **how, **parameters)
     model.save(output)
     facts = {name: value for name, value in model.facts.items() if as_json or name != "trust"}
