@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test test-quick lint reference benchmarks
 
 demo: $(VENV)/.installed
 	$(BIN)/medgraph demo
@@ -10,7 +10,13 @@ demo: $(VENV)/.installed
 test: $(VENV)/.with-dev
 	$(BIN)/pytest $(ARGS)
 
-# mypy sees medgraph.loader and medgraph.cypher only in an installed copy.
+test-quick: $(VENV)/.with-dev
+	$(BIN)/pytest -m "not server and not slow" $(ARGS)
+
+reference: $(VENV)/.with-dev
+	$(BIN)/python scripts/write_reference.py
+
+# mypy and import-linter see medgraph.loader and medgraph.cypher only in an installed copy.
 lint: $(VENV)/.with-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
