@@ -10,8 +10,10 @@ from medgraph._util.arrays import fingerprint
 from medgraph._util.parallel import map_in_threads
 from medgraph._util.texts import as_texts, in_batches
 from medgraph.errors import InputError
-from medgraph.extract.context.cues import ContextRules
+from medgraph.extract.context.cues import CueFinder
+from medgraph.extract.context.scopes import Passage, apply_rules
 from medgraph.extract.context.sections import SectionRules
+from medgraph.extract.flags import FLAGS
 from medgraph.extract.matching.finder import ConceptFinder
 from medgraph.extract.mentions import Mention, Reading
 from medgraph.extract.options import ExtractOptions
@@ -27,7 +29,7 @@ class Extractor:
         self.vocabulary = vocabulary
         self.options = options = options or ExtractOptions()
         plain = Lexicon(vocabulary.language)
-        self._context = ContextRules(plain)
+        self._cues = CueFinder(vocabulary.language.rules["cues"], plain)
         self._sections = SectionRules(plain)
         self._kept_sections = self._choose_sections()
         self._finder = ConceptFinder(vocabulary, options, plain)
@@ -64,9 +66,10 @@ class Extractor:
         if not self._kept_sections.all():
             under = np.searchsorted(headings.first, matches.spans.first, "right") - 1
             matches = matches.take(np.flatnonzero(self._kept_sections[headings.value[under]]))
-        context = self._context.apply(tokens, matches.spans)
         names = self._sections.names
-        return Reading(self.vocabulary, tokens, *matches, context, headings, names, self._kept_sections)
+        passage = Passage(tokens, matches.spans, self._cues, headings, names)
+        scopes = {flag.name: apply_rules(flag.rules, passage) for flag in FLAGS}
+        return Reading(self.vocabulary, tokens, *matches, scopes, headings, names, self._kept_sections)
 
     def _choose_sections(self) -> np.ndarray:
         names = self._sections.names

@@ -1,19 +1,26 @@
 """The table of mention flags. Output, the database and the classifiers all follow it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from medgraph.extract.context import family, negation, uncertainty
+from medgraph.extract.context.scopes import Rule
 
 
 class Flag(NamedTuple):
     name: str  # in a mention, and on MENTIONS
     cue_field: str  # where a mention quotes the words that set the flag
+    rules: Sequence[Rule]
     affirmed: bool  # whether the mention is still a finding of the patient's
     counted_unless: tuple[str, ...] = ()  # flags that take the mention's count, where it has them too
 
 
 FLAGS = (
-    Flag("negated", "cue", affirmed=False),
-    Flag("family", "family_cue", affirmed=False, counted_unless=("negated",)),
-    Flag("uncertain", "uncertain_cue", affirmed=True, counted_unless=("negated", "family")),
+    Flag("negated", "cue", negation.RULES, affirmed=False),
+    Flag("family", "family_cue", family.RULES, affirmed=False, counted_unless=("negated",)),
+    Flag(
+        "uncertain", "uncertain_cue", uncertainty.RULES, affirmed=True, counted_unless=("negated", "family")
+    ),
 )
 UNAFFIRMED = tuple(flag.name for flag in FLAGS if not flag.affirmed)
 

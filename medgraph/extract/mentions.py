@@ -1,21 +1,30 @@
 """The result of reading a batch: arrays for the classifiers, and records for people."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import pairwise
 from operator import or_
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
-from medgraph.extract.context.cues import Context
-from medgraph.extract.context.sections import FAMILY_HISTORY, NO_SECTION, title_ends
+from medgraph.extract.context.scopes import Scopes
+from medgraph.extract.context.sections import NO_SECTION, title_ends
 from medgraph.extract.flags import CHANNELS, FLAGS, UNAFFIRMED
 from medgraph.extract.text.phrases import Spans
 from medgraph.extract.text.tokens import Tokens
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 _OPENING_WORDS = 25
+
+_UNFLAGGED: dict[str, Any] = {
+    **dict.fromkeys(["start", "end", "text", "concept", "name"]),
+    **{flag.name: False for flag in FLAGS},
+    "section": None,
+}
+# Every field that a mention may have, in the order of a table's columns.
+MENTION_FIELDS = (*_UNFLAGGED, *(flag.cue_field for flag in FLAGS), "candidates")
 
 
 class Mention(TypedDict):
@@ -42,7 +51,7 @@ class Reading:
     tokens: Tokens
     mentions: Spans  # in text order, with the concept as value
     rivals: tuple[np.ndarray, np.ndarray]
-    context: Context
+    scopes: dict[str, Scopes]  # by flag
     headings: Spans
     section_names: list[str]
     kept_sections: np.ndarray
@@ -56,19 +65,14 @@ class Reading:
         """For each mention, the row in `headings` that it stands under."""
         return np.searchsorted(self.headings.first, self.mentions.first, "right") - 1
 
-    @property
-    def negated(self) -> np.ndarray:
-        return self.context.negated >= 0
-
     @cached_property
-    def family(self) -> np.ndarray:
-        in_section = self.headings.value[self.heading] == self.section_names.index(FAMILY_HISTORY)
-        return np.asarray((self.context.family >= 0) | in_section)
+    def _scope_rows(self) -> dict[str, np.ndarray]:
+        return {name: scopes.rows_at(self.mentions.first) for name, scopes in self.scopes.items()}
 
     @cached_property
     def flags(self) -> dict[str, np.ndarray]:
         """For each flag, which mentions have it."""
-        return {"negated": self.negated, "family": self.family, "uncertain": self.context.uncertain >= 0}
+        return {name: self.scopes[name].flagged(rows) for name, rows in self._scope_rows.items()}
 
     def channels(self) -> dict[str, np.ndarray]:
         """For each of `CHANNELS`, which mentions it counts."""
@@ -94,7 +98,7 @@ class Reading:
 
     def records(self) -> list[list[Mention]]:
         """The mentions of each document."""
-        tokens, (first, stop, concept), context = self.tokens, self.mentions, self.context
+        tokens, (first, stop, concept) = self.tokens, self.mentions
         origins = tokens.origins[self.document]
         sections = np.array([None if name == NO_SECTION else name for name in self.section_names], object)
         columns = zip(
@@ -103,40 +107,24 @@ class Reading:
             tokens.quote(first, stop),
             self.vocabulary.ids(concept),
             self.vocabulary.names(concept),
-            self.negated.tolist(),
-            self.family.tolist(),
-            (context.uncertain >= 0).tolist(),
             sections[self.headings.value[self.heading]].tolist(),
             strict=True,
         )
-        records: list[Mention] = [
-            {
-                "start": start,
-                "end": end,
-                "text": text,
-                "concept": concept_id,
-                "name": name,
-                "negated": negated,
-                "family": family,
-                "uncertain": uncertain,
-                "section": section,
-            }
-            for start, end, text, concept_id, name, negated, family, uncertain, section in columns
-        ]
-        under_heading = np.where(self.family & (context.family < 0), self.heading, -1)
-        for row, cue in self._quoted(context.cues, context.negated):
-            records[row]["cue"] = cue
-        for row, cue in self._quoted(context.cues, context.family) + self._quoted(
-            self.headings, under_heading
-        ):
-            records[row]["family_cue"] = cue
-        for row, cue in self._quoted(context.cues, context.uncertain):
-            records[row]["uncertain_cue"] = cue
+        records: list[Any] = []
+        for start, end, text, concept_id, name, section in columns:
+            record = _UNFLAGGED.copy()  # twice as quick as a new dictionary
+            record["start"], record["end"], record["text"] = start, end, text
+            record["concept"], record["name"], record["section"] = concept_id, name, section
+            records.append(record)
+        for flag in FLAGS:
+            for row, cue in self._cues(flag.name):
+                records[row][flag.name], records[row][flag.cue_field] = True, cue
         for row, rival in zip(self.rivals[0].tolist(), self.vocabulary.ids(self.rivals[1]), strict=True):
             records[row].setdefault("candidates", []).append(rival)
         return [records[low:high] for low, high in pairwise(np.searchsorted(first, tokens.bounds).tolist())]
 
-    def _quoted(self, spans: Spans, chosen: np.ndarray) -> list[tuple[int, str]]:
-        rows = np.flatnonzero(chosen >= 0)
-        cues = spans.take(chosen[rows])
-        return list(zip(rows.tolist(), self.tokens.quote(cues.first, cues.stop), strict=True))
+    def _cues(self, flag: str) -> Iterator[tuple[int, str]]:
+        """Each mention that has the flag, with the words that say so."""
+        rows = np.flatnonzero(self.flags[flag])
+        scopes = self.scopes[flag].take(self._scope_rows[flag][rows])
+        return zip(rows.tolist(), self.tokens.characters(scopes.cue_start, scopes.cue_end), strict=True)

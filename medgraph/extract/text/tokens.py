@@ -76,7 +76,10 @@ class Tokens:
 
     def quote(self, first: np.ndarray, stop: np.ndarray) -> list[str]:
         """The original text from each first word up to, and without, each stop word."""
-        return _slices(self.text, self.start[first], self.end[stop - 1])
+        return self.characters(self.start[first], self.end[stop - 1])
+
+    def characters(self, start: np.ndarray, end: np.ndarray) -> list[str]:
+        return _slices(self.text, start, end)
 
 
 def _slices(text: str, starts: np.ndarray, ends: np.ndarray) -> list[str]:
