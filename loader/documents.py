@@ -1,6 +1,5 @@
 """Documents from a table, a text file, or a folder of either."""
 
-import ast
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,23 +14,50 @@ import xxhash
 from medgraph._util.files import StrPath
 from medgraph._util.texts import LONGEST_TEXT
 from medgraph.errors import InputError
+from medgraph.loader.labels import LabelReader
+from medgraph.loader.read_options import ReadOptions
 from medgraph.loader.streams import existing, open_text, suffix_of, visible_files
 from medgraph.loader.tables import JSON_LINES, PARQUET, Row, TableReader, cell_text, column_key
 
 _TEXT_FILES = (".txt", ".text", ".md")
 _LONGEST_NAME = 1000  # of an id or a label
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_LIST_SEPARATORS = re.compile(r"[;|\n]")
 
 
 @dataclass(slots=True)
 class Document:
+    """One note, report or abstract.
+
+    Parameters
+    ----------
+    id : str
+        As in the source, or else a hash of the text.
+    text : str
+        The text, without its title.
+    labels : list of str
+        Empty both where no label applies and where the document is unlabelled; see `labelled`.
+    multilabel : bool
+        Whether the source allows a document any number of labels.
+    title : str
+        From a column of its own.
+    columns : dict
+        The whole row but for its text.
+    no_label_applies : bool
+        Whether someone has judged that none of the labels fits.
+    """
+
     id: str
     text: str
     labels: list[str] = field(default_factory=list)
     multilabel: bool = False
     title: str = ""
-    columns: dict[str, Any] = field(default_factory=dict)  # the whole row but for its text
+    columns: dict[str, Any] = field(default_factory=dict)
+    no_label_applies: bool = False
+
+    @property
+    def labelled(self) -> bool:
+        """Whether there is an answer to learn from, which may be that no label applies."""
+        return bool(self.labels) or self.no_label_applies
 
     @property
     def full_text(self) -> str:
@@ -41,25 +67,24 @@ class Document:
         return f"{self.title}\n\n{self.text}"
 
     def column(self, name: str) -> Any:
+        """Look up another column of the document's row.
+
+        Parameters
+        ----------
+        name : str
+            The column, in any letter case.
+
+        Returns
+        -------
+        object
+            Its value.
+        """
         for written, value in self.columns.items():
             if column_key(written) == column_key(name):
                 return value
         raise InputError(
             f"Document {self.id} has no column {name!r}. It has: {', '.join(self.columns) or 'none'}."
         )
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """Names of columns that are not `id`, `text`, `title` and `label` or `labels`, and how a file is written."""
-
-    text_column: str | None = None
-    id_column: str | None = None
-    label_column: str | None = None
-    title_column: str | None = None
-    label_separator: str | None = None
-    encoding: str = "utf-8"
-    sheet: str | None = None
 
 
 # A file or folder, or texts, or records such as {"id": …, "text": …, "label": …}.
@@ -80,7 +105,7 @@ def read_documents(
     # Ids are remembered as hashes in a scratch database, so memory does not grow with the file.
     with closing(sqlite3.connect("", check_same_thread=False)) as seen:
         seen.execute("CREATE TABLE ids (hash INTEGER PRIMARY KEY, uses INTEGER)")
-        for row in _rows(source, options):
+        for row in _rows(source, options, labels):
             if (document := builder.build(row)) is None:
                 continue
             given = document.id
@@ -101,8 +126,11 @@ def read_documents(
     builder.finish()
 
 
-def _rows(source: DocumentSource, options: ReadOptions) -> Iterator[Row]:
-    named = [[name] for name in (options.id_column, options.label_column, options.title_column) if name]
+def _rows(source: DocumentSource, options: ReadOptions, labels: bool) -> Iterator[Row]:
+    chosen = [options.id_column, options.title_column]
+    if labels:
+        chosen += [options.label_column, *options.label_columns]
+    named = [[name] for name in chosen if name]
     remedy = "Check the header, or name your columns with --text-column, --id-column and --label-column."
     tables = TableReader([[options.text_column or "text"], *named], options.encoding, options.sheet, remedy)
     if (path := source_path(source)) is None:
@@ -121,7 +149,9 @@ def _items(source: Any) -> Iterable[Any]:
     if hasattr(source, "iter_rows"):  # Polars
         return source.iter_rows(named=True)
     if hasattr(source, "columns"):  # pandas
-        return source.astype(object).where(source.notna(), None).to_dict("records")
+        # pandas reads an empty cell as NaN, which must not pass for JSON's null, "unlabelled".
+        empty_cells = source.map(lambda value: isinstance(value, float))
+        return source.astype(object).where(source.notna() | empty_cells, None).to_dict("records")
     return (dict(item) if isinstance(item, Mapping) else item for item in source)
 
 
@@ -165,9 +195,8 @@ def _folder(folder: Path, tables: TableReader, options: ReadOptions) -> Iterator
 
 class _DocumentBuilder:
     def __init__(self, options: ReadOptions, labels: bool) -> None:
-        self._options, self._with_labels = options, labels
-        self._comma_at: str | None = None
-        self._separated = False
+        self._options = options
+        self._labels = LabelReader(options) if labels else None
 
     def build(self, row: Row) -> Document | None:
         options = self._options
@@ -178,8 +207,9 @@ class _DocumentBuilder:
             return None
         title = " ".join(row.text(options.title_column or "title").split())
         document = Document(row.text(options.id_column or "id").strip(), text, title=title, columns=others)
-        if self._with_labels:
-            self._label(document, row)
+        if self._labels:
+            names, document.multilabel = self._labels.read(row)
+            document.labels, document.no_label_applies = names or [], names == []
         if not text.isascii() and _SURROGATE.search(text):
             raise InputError(f"{row.place}: the text is not valid Unicode. Decode it with its own encoding.")
         if len(text) + len(title) > LONGEST_TEXT:
@@ -190,42 +220,9 @@ class _DocumentBuilder:
             )
         return document
 
-    def _label(self, document: Document, row: Row) -> None:
-        options = self._options
-        if not options.label_column and row.column("label") and row.column("labels"):
-            raise InputError(
-                f"{row.place}: there is both `label` and `labels`. Choose one with --label-column."
-            )
-        column = row.column(options.label_column) if options.label_column else row.column("label", "labels")
-        if column is None:
-            return
-        value = row.values[column]
-        listed = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1
-        document.multilabel = listed or column_key(column) == "labels" or bool(options.label_separator)
-        if not listed:
-            value = self._split(row.as_text(column, value), row) if document.multilabel else [value]
-        names = (" ".join(row.as_text(column, label).split()) for label in value)
-        document.labels = list(dict.fromkeys(filter(None, names)))
-
-    def _split(self, cell: str, row: Row) -> list[Any]:
-        if self._options.label_separator:
-            return cell.split(self._options.label_separator)
-        if cell.strip().startswith("[") and cell.strip().endswith("]"):  # as pandas writes a list
-            try:
-                return list(ast.literal_eval(cell.strip()))
-            except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-                raise InputError(f'{row.place}: write its labels as a;b or as ["a", "b"].') from None
-        parts = _LIST_SEPARATORS.split(cell)
-        self._separated |= len(parts) > 1
-        self._comma_at = self._comma_at or (row.place if "," in cell else None)
-        return parts
-
     def finish(self) -> None:
-        if self._comma_at and not self._separated:
-            raise InputError(
-                f"{self._comma_at}: a comma in `labels` may separate two labels or belong to one. "
-                "Say which with --label-separator ',' or --label-separator ';'."
-            )
+        if self._labels:
+            self._labels.finish()
 
 
 def dump_columns(document: Document) -> str:

@@ -21,7 +21,9 @@ class Annotation(NamedTuple):
 def read_references(path: StrPath, encoding: str = "utf-8") -> list[tuple[str, str]]:
     """(label, text), from documents in any format."""
     pairs = []
-    for number, document in enumerate(read_documents(path, ReadOptions(encoding=encoding)), 1):
+    for number, document in enumerate(
+        read_documents(path, ReadOptions(encoding=encoding, empty_labels="unknown")), 1
+    ):
         if not document.labels:
             raise InputError(f"{path}: reference {number} has no label. Each needs `label` and `text`.")
         pairs += [(label, document.full_text) for label in document.labels]

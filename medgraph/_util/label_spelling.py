@@ -1,5 +1,6 @@
 """Labels that differ only in case, spaces, character width or a final full stop are one label."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Mapping
@@ -8,6 +9,8 @@ from typing import Any
 from medgraph._util.progress import log
 
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
+# 1.0 is 1, as pandas writes it. From three digits on it may be ICD-9, where 401.0 is not 401.
+_SMALL_NUMBER_AS_FLOAT = re.compile(r"-?[1-9]?\d\.0")
 
 
 def label_key(label: Any) -> Hashable:
@@ -15,7 +18,8 @@ def label_key(label: Any) -> Hashable:
         return label
     # Only character widths are folded: compatibility forms would also make "10²" and "102" one label.
     narrow = unicodedata.normalize("NFC", label).translate(_NARROW)
-    return "".join(narrow.split()).casefold().removesuffix(".")
+    key = "".join(narrow.split()).casefold().removesuffix(".")
+    return key.removesuffix(".0") if _SMALL_NUMBER_AS_FLOAT.fullmatch(key) else key
 
 
 def preferred_spellings(uses: Mapping[Any, int]) -> dict[Any, Any]:

@@ -1,6 +1,7 @@
 """The options that several commands share, gathered into the API's own objects."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import fields
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from medgraph.extract.options import ENGINES, SIMILARITIES, ExtractOptions
+from medgraph.loader.read_options import EMPTY_LABELS, ReadOptions
 
 if TYPE_CHECKING:
     from medgraph.workspace import Workspace
@@ -63,20 +65,9 @@ def documents(required: bool = True) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @wraps(command)
         def gathered(file: str | None, text: tuple[str, ...], **given: Any) -> Any:
-            from medgraph.loader.documents import ReadOptions
-
             if bool(file) + bool(text) not in ((1,) if required else (0, 1)):
                 raise click.UsageError("Give either a FILE or --text.")
-            names = (
-                "text_column",
-                "id_column",
-                "label_column",
-                "title_column",
-                "label_separator",
-                "encoding",
-                "sheet",
-            )
-            read = ReadOptions(**{name: given.pop(name) for name in names})
+            read = ReadOptions(**{field.name: given.pop(field.name) for field in fields(ReadOptions)})
             return command(source=file or list(text) or None, read=read, **given)
 
         return together(
@@ -90,6 +81,12 @@ def documents(required: bool = True) -> Callable[[Command], Command]:
             ),
             click.option(
                 "--label-separator", metavar="MARK", help="What stands between a document's labels."
+            ),
+            listed("--label-columns", help="One column of 0 and 1 for each label."),
+            click.option(
+                "--empty-labels",
+                type=click.Choice(EMPTY_LABELS),
+                help="What an empty cell of labels means: no label applies, or nobody has labelled it.",
             ),
             encoding,
             click.option("--sheet", metavar="NAME", help="The sheet of a spreadsheet."),

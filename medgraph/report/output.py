@@ -20,6 +20,7 @@ FLAT = (".csv", ".tsv", ".xlsx")
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_LABEL_PUNCTUATION = re.compile(r"[,;|\n]|^[\[=+\-@]")
 _EXCEL_ROWS, _EXCEL_CELL = 1_048_576, 32_767
 
 
@@ -84,7 +85,15 @@ def _table(rows: Iterable[dict[str, Any]], columns: Sequence[str]) -> Iterable[l
     for row in rows:
         if not columns:
             yield (columns := list(row))
-        yield [flat(row.get(name)) for name in columns]
+        yield [_cell(name, row.get(name)) for name in columns]
+
+
+def _cell(column: str, value: Any) -> Any:
+    """Labels must read back as they were: an empty cell could mean "unlabelled", and `;` divides two."""
+    is_label_list = column.endswith("labels") and isinstance(value, list)
+    if is_label_list and (not value or any(_LABEL_PUNCTUATION.search(str(label)) for label in value)):
+        return orjson.dumps(value).decode()
+    return flat(value)
 
 
 def as_text(cell: Any) -> Any:
