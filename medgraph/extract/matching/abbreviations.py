@@ -40,7 +40,7 @@ def _in_document(tokens: Tokens, keys: np.ndarray, at: np.ndarray) -> np.ndarray
 def _after_long_form(tokens: Tokens, mentions: Spans) -> Spans:
     first, stop, long_first = _definitions(tokens)
     rows = positions_in(mentions.stop, first)
-    concepts = np.concatenate([mentions.value, [BLOCKED]])[rows]
+    concepts = np.append(mentions.value, BLOCKED)[rows]
     # A term that merely ends the long form is too broad, unless it makes up most of it.
     covered = first - np.append(mentions.first, 0)[rows]
     concepts[covered * 2 < first - long_first] = BLOCKED

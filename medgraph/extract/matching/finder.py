@@ -7,7 +7,7 @@ import numpy as np
 from medgraph._util.arrays import distinct, positions_in
 from medgraph.errors import InputError
 from medgraph.extract.matching.matcher import Matches, match_terms, with_short_forms
-from medgraph.extract.matching.rearrangements import rearrangements
+from medgraph.extract.matching.rearrangements import Rearranger
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.text.tokens import Tokens, tokenise
@@ -19,7 +19,8 @@ from medgraph.extract.vocabulary.vocabulary import Vocabulary
 class ConceptFinder:
     def __init__(self, vocabulary: Vocabulary, options: ExtractOptions, plain: Lexicon) -> None:
         """`plain` is a lexicon that corrects no spelling."""
-        self.vocabulary, self.options, self._plain = vocabulary, options, plain
+        self.vocabulary, self.options = vocabulary, options
+        self._rearranger = Rearranger(plain)
         self._allowed = vocabulary.of_types(options.types) if options.types else None
         own_texts = [*vocabulary.curated_texts(), *options.short_forms]
         self._own_words = distinct(tokenise(own_texts, plain).words.spelled)
@@ -38,7 +39,7 @@ class ConceptFinder:
     def find(self, tokens: Tokens) -> Matches:
         """The tokens must come from `lexicon`."""
         vocabulary, allowed = self.vocabulary, self._allowed
-        match = partial(match_terms, tokens, rearrangements(tokens, self._plain), vocabulary.loaded_hierarchy)
+        match = partial(match_terms, tokens, self._rearranger.apply(tokens), vocabulary.loaded_hierarchy)
         if self._quickumls:
             curated = match([vocabulary.curated_terms, *self._short_forms])
             return self._quickumls.match(tokens, curated, allowed).only(allowed)

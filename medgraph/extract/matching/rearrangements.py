@@ -24,9 +24,16 @@ class Rearranged(NamedTuple):
     witnesses: np.ndarray | None = None
 
 
-def rearrangements(tokens: Tokens, lexicon: Lexicon) -> list[Rearranged]:
-    """`lexicon` must be one that corrects no spelling."""
-    return _reordered(tokens) + _closed_up(tokens, lexicon) + _eponyms(tokens, lexicon)
+class Rearranger:
+    def __init__(self, lexicon: Lexicon) -> None:
+        """`lexicon` must be one that corrects no spelling."""
+        self._lexicon = lexicon
+        self._prefixes = hash_strings(lexicon.language.prefixes)
+        self._disease_nouns = _keys_of(["disease", "syndrome"], lexicon)
+
+    def apply(self, tokens: Tokens) -> list[Rearranged]:
+        closed_up = _closed_up(tokens, self._prefixes, self._lexicon)
+        return _reordered(tokens) + closed_up + _eponyms(tokens, self._disease_nouns)
 
 
 def _reordered(tokens: Tokens) -> list[Rearranged]:
@@ -79,10 +86,10 @@ def _shared_heads(tokens: Tokens, conjunctions: np.ndarray) -> list[Rearranged]:
     return found
 
 
-def _closed_up(tokens: Tokens, lexicon: Lexicon) -> list[Rearranged]:
+def _closed_up(tokens: Tokens, prefixes: np.ndarray, lexicon: Lexicon) -> list[Rearranged]:
     """A word that is hyphenated after a prefix or at a line's end, alone and with its neighbours."""
     at = np.flatnonzero(tokens.gap[1:-1] & (BREAK | DASH) == DASH)
-    prefixed = np.isin(tokens.words.folded, hash_strings(lexicon.language.prefixes))[tokens.kind[at]]
+    prefixed = np.isin(tokens.words.folded, prefixes)[tokens.kind[at]]
     at = at[prefixed | (tokens.gap[at + 1] & NEWLINE > 0)]
     halves = zip(tokens.quote(at, at + 1), tokens.quote(at + 1, at + 2), strict=True)
     whole = _keys_of([head + tail for head, tail in halves], lexicon)
@@ -97,16 +104,13 @@ def _closed_up(tokens: Tokens, lexicon: Lexicon) -> list[Rearranged]:
     return found
 
 
-def _eponyms(tokens: Tokens, lexicon: Lexicon) -> list[Rearranged]:
+def _eponyms(tokens: Tokens, nouns: np.ndarray) -> list[Rearranged]:
     """A possessive that ends its phrase stands for the disease of that name."""
     apostrophes = np.flatnonzero(np.frombuffer(tokens.raw, np.uint8) == ord("'"))
     at = positions_in(tokens.end, apostrophes + 2)
     at = at[at >= 0]
     at = at[(tokens.shape[at] & FREQUENT == 0) & ~(_goes_on(tokens, at + 1) & _is_content(tokens, at + 1))]
-    return [
-        Rearranged(extend(_general(tokens, at), noun), at, at + 1)
-        for noun in _keys_of(["disease", "syndrome"], lexicon)
-    ]
+    return [Rearranged(extend(_general(tokens, at), noun), at, at + 1) for noun in nouns]
 
 
 def _keys_of(words: list[str], lexicon: Lexicon) -> np.ndarray:

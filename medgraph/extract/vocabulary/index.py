@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
     from medgraph.ontology.records import Ontology, Source
 
-_FORMAT = 1
+_FORMAT = 2
 _CONCEPTS_AT_ONCE = 30_000
 # MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
 MINOR_ID = r"^C(\d{6}|\d{9})$"
@@ -89,7 +89,7 @@ class Index:
         known.append(tokens.words.spelled)
         usage.update(_word_usage(tokens, np.ones(len(tokens.origins), bool), language))
         idioms = phrases(language.rules["not_mentions"])
-        compiler.add(idioms, np.full(len(idioms), terms.BLOCKED), np.full(len(idioms), terms.NAME))
+        compiler.add(idioms, np.full(len(idioms), terms.BLOCKED), np.full(len(idioms), terms.BUILT_IN_BLOCK))
         type_sets = concepts["types"].list.join("\x1f")
         kinds = type_sets.unique().sort()
         meta = {

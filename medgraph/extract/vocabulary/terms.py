@@ -15,13 +15,21 @@ from medgraph.extract.text.tokens import COMMA, PAUSE, Tokens, tokenise
 BLOCKED = -1  # in place of a concept
 
 # `TermTable.traits` holds a term's standing in its low bits; the higher one wins an ambiguity.
-MINOR_SYNONYM, MINOR_NAME, SYNONYM, LISTED_ALTERNATIVE, LISTED, NAME, CURATED, CURATED_BLOCK = range(8)
-STANDING = 7
-ACRONYM = 8
-CAPITAL_FIRST = 16  # begins with a function word in capitals: "A fibers"
-CAPITAL_LAST = 32  # ends with one: "vitamin A"
-INVERTED = 64  # matched with its comma: "Hypertension, Pulmonary"
-SYMBOL = 128  # two letters, of which the first is a capital: "Mg", which "mg" is not
+MINOR_SYNONYM = 1  # of a rare record, such as MeSH's supplementary ones
+MINOR_NAME = 2
+SYNONYM = 4
+LISTED_ALTERNATIVE = 5  # in a list of short forms
+LISTED = 6
+NAME = 7
+CURATED = 8
+BUILT_IN_BLOCK = 9
+CURATED_BLOCK = 10
+STANDING = 15
+ACRONYM = 16
+CAPITAL_FIRST = 32  # begins with a function word in capitals: "A fibers"
+CAPITAL_LAST = 64  # ends with one: "vitamin A"
+INVERTED = 128  # matched with its comma: "Hypertension, Pulmonary"
+SYMBOL = 256  # two letters, of which the first is a capital: "Mg", which "mg" is not
 
 _LONGEST_ACRONYM = 5
 _MOST_MEANINGS = 64
@@ -98,7 +106,7 @@ class TermCompiler:
             if (", " in term or term.endswith((")", "NOS"))) and (variant := _natural(term)) != term
         }
         rows = np.fromiter(variants, np.intp, len(variants))
-        rows = rows[concepts[rows] != BLOCKED]
+        rows = rows[standing[rows] < BUILT_IN_BLOCK]
         self._add(
             tokenise([variants[row] for row in rows.tolist()], self._lexicon), concepts[rows], standing[rows]
         )
@@ -111,12 +119,12 @@ class TermCompiler:
         rows = np.flatnonzero((lengths > 0) & (lengths <= LONGEST_PHRASE))
         first, stop = tokens.bounds[rows], tokens.bounds[rows + 1]
         traits, usable = _traits(tokens, first, stop)
-        usable |= (standing[rows] >= CURATED) | (concepts[rows] == BLOCKED)
-        traits = (traits | standing[rows]).astype(np.uint8)[usable]
+        usable |= standing[rows] >= CURATED
+        traits = (traits | standing[rows]).astype(np.int16)[usable]
         first, stop, concepts = first[usable], stop[usable], concepts[rows][usable].astype(np.int32)
         exact = exact_keys(tokens, first, stop)
         paused = np.flatnonzero(_inside(tokens.gap & PAUSE > 0, first + 1, stop))
-        inverted = _inside(tokens.gap & COMMA > 0, first + 1, stop) * np.uint8(INVERTED)
+        inverted = _inside(tokens.gap & COMMA > 0, first + 1, stop) * np.int16(INVERTED)
         for chosen, pauses in ((slice(None), False), (paused, True)):
             whole = np.empty(len(first[chosen]), np.uint64)
             for grown, keys in growing_keys(

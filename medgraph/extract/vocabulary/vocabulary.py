@@ -137,11 +137,11 @@ class Vocabulary:
         places = [block.find(needle)]
         while places[-1] >= 0:
             places.append(block.find(needle, places[-1] + 1))
-        holders = np.unique(np.searchsorted(names.offsets, places[:-1], "right") - 1)
-        holders = np.concatenate([holders, np.arange(len(names), len(self))])
+        matching = np.unique(np.searchsorted(names.offsets, places[:-1], "right") - 1)
+        matching = np.concatenate([matching, np.arange(len(names), len(self))])
         found = [
             (len(name), number)
-            for number, name in zip(holders.tolist(), self.names(holders), strict=True)
+            for number, name in zip(matching.tolist(), self.names(matching), strict=True)
             if all(word in name.lower() for word in words)
         ]
         return [number for _, number in sorted(found)[:limit]]
