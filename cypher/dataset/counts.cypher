@@ -2,12 +2,15 @@
 // $dataset: the dataset's name
 // $from: the first position
 // $to: the position after the last
+// $channels: the properties of MENTIONS to give, each as a list in the order of `concepts`
 MATCH (d:Document) USING INDEX SEEK d:Document(dataset, position)
 WHERE d.dataset = $dataset AND $from <= d.position < $to
 WITH d ORDER BY d.position, d.id
-RETURN collect([
-  d.id,
-  [(d)-[link:HAS_LABEL]->(label) WHERE NOT coalesce(link.retired, false) | toString(label.name)],
-  d.graph,
-  [(d)-[m:MENTIONS]->(c) | [c.id, coalesce(m.count, 0), coalesce(m.negated, 0), coalesce(m.family, 0), coalesce(m.uncertain, 0), coalesce(m.opening, 0)]]
-]) AS documents
+WITH d, [(d)-[mention:MENTIONS]->() | mention] AS mentions
+RETURN collect({
+  id: d.id,
+  labels: [(d)-[link:HAS_LABEL]->(label) WHERE NOT coalesce(link.retired, false) | toString(label.name)],
+  graph_digest: d.graph,
+  concepts: [mention IN mentions | toString(endNode(mention).id)],
+  counts: [channel IN $channels | [mention IN mentions | coalesce(mention[channel], 0)]]
+}) AS documents

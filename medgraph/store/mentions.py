@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import add
 from typing import Any, Self
 
@@ -32,21 +32,31 @@ def mention_writes(
     cells = pair(entry_rows(total), total.indices)
     columns = np.zeros((len(CHANNELS), len(cells)), np.int64)
     for column, name in zip(columns, CHANNELS, strict=True):
-        column[np.searchsorted(cells, pair(entry_rows(counts[name]), counts[name].indices))] = counts[
-            name
-        ].data
-    entries = list(zip(vocabulary.ids(total.indices), *columns.tolist(), strict=True))
+        filled = np.searchsorted(cells, pair(entry_rows(counts[name]), counts[name].indices))
+        column[filled] = counts[name].data
+    entries = list(zip(vocabulary.ids(total.indices), zip(*columns.tolist(), strict=True), strict=True))
     rows = []
     for (document, _, _, written), (low, high) in zip(
         documents, pairwise(total.indptr.tolist()), strict=True
     ):
-        if (digest := fingerprint(entries[low:high])) != written:
+        if (digest := fingerprint(CHANNELS, entries[low:high])) != written:
             rows.append((document, digest, entries[low:high]))
     for some in in_batches(rows, lambda row: len(row[2]) + 1, _MENTIONS_AT_ONCE):
-        yield [
-            ("dataset/delete_mentions", {"dataset": dataset, "ids": [row[0] for row in some]}),
-            ("dataset/write_mentions", {"dataset": dataset, "rows": some}),
-        ]
+        yield _transaction(dataset, some)
+
+
+def _transaction(dataset: str, documents: list[Any]) -> list[Step]:
+    """Most links have the same few counts, so each set of counts is sent once."""
+    places: dict[tuple[int, ...], int] = {}
+    rows = [
+        (document, digest, [(concept, places.setdefault(counts, len(places))) for concept, counts in entries])
+        for document, digest, entries in documents
+    ]
+    named = [dict(zip(CHANNELS, counts, strict=True)) for counts in places]
+    return [
+        ("dataset/delete_mentions", {"dataset": dataset, "ids": [document for document, _, _ in rows]}),
+        ("dataset/write_mentions", {"dataset": dataset, "counts": named, "rows": rows}),
+    ]
 
 
 @dataclass(frozen=True)
@@ -60,21 +70,23 @@ class StoredCounts:
 
     @classmethod
     def read(cls, database: Database, page: dict[str, Any], vocabulary: Vocabulary) -> Self:
-        documents = database.value("dataset/counts", **page)
-        entries = [entry for document in documents for entry in document[3]]
-        rows = np.repeat(np.arange(len(documents)), [len(document[3]) for document in documents])
-        concepts = vocabulary.numbers([str(entry[0]) for entry in entries])
+        documents = database.value("dataset/counts", **page, channels=CHANNELS)
+        rows = np.repeat(np.arange(len(documents)), [len(document["concepts"]) for document in documents])
+        concepts = vocabulary.numbers([concept for document in documents for concept in document["concepts"]])
         order = np.argsort(pair(rows, np.maximum(concepts, 0)))
         order = order[concepts[order] >= 0]
+        named = [dict(zip(CHANNELS, document["counts"], strict=True)) for document in documents]
         counts = {}
-        for column, name in enumerate(CHANNELS, 1):
-            values = np.array([entry[column] for entry in entries], np.float32)
+        for name in CHANNELS:
+            values = np.fromiter(chain.from_iterable(each[name] for each in named), np.float32)
             kept = order[values[order] > 0]
             counts[name] = from_rows(rows[kept], concepts[kept], values[kept], (len(documents), WIDTH))
             counts[name].sum_duplicates()
-        labels = [sorted(set(document[1])) for document in documents]
         return cls(
-            [document[0] for document in documents], labels, [document[2] for document in documents], counts
+            [document["id"] for document in documents],
+            [sorted(set(document["labels"])) for document in documents],
+            [document["graph_digest"] for document in documents],
+            counts,
         )
 
     @classmethod
