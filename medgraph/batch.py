@@ -8,6 +8,7 @@ from medgraph._util.parallel import map_batches
 from medgraph._util.texts import in_batches
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
+from medgraph.extract.mentions import MENTION_FIELDS
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
 from medgraph.report.output import FLAT, check_output, json_lines, output_format, write_rows
 
@@ -15,9 +16,7 @@ if TYPE_CHECKING:
     from medgraph.classify.explanation import Explanation
     from medgraph.classify.model import Model
 
-_MENTION_COLUMNS = (
-    "id start end text concept name negated family uncertain section cue family_cue uncertain_cue candidates"
-)
+_MENTION_COLUMNS = ("id", *MENTION_FIELDS)
 _PREDICTION_COLUMNS = ("id", "label", "labels", "probability", "top")
 
 
@@ -32,7 +31,7 @@ def extract_file(
 ) -> int:
     """Write each document's `id` and `mentions`; in a table, a row for each mention. Counts the documents."""
     table = output_format(output) in FLAT
-    columns = _MENTION_COLUMNS.split() if table else ()
+    columns = _MENTION_COLUMNS if table else ()
     return _stream(_extract, (extractor, table), source, output, read, scheduler, workers, columns)
 
 

@@ -17,6 +17,7 @@ from medgraph.extract.flags import FLAGS
 from medgraph.extract.matching.finder import ConceptFinder
 from medgraph.extract.mentions import Mention, Reading
 from medgraph.extract.options import ExtractOptions
+from medgraph.extract.text.language import read_rules
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.text.tokens import tokenise
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
@@ -29,8 +30,9 @@ class Extractor:
         self.vocabulary = vocabulary
         self.options = options = options or ExtractOptions()
         plain = Lexicon(vocabulary.language)
-        self._cues = CueFinder(vocabulary.language.rules["cues"], plain)
-        self._sections = SectionRules(plain)
+        self._context_rules = rules = read_rules("context")
+        self._cues = CueFinder(rules["cues"], plain)
+        self._sections = SectionRules(rules, plain)
         self._kept_sections = self._choose_sections()
         self._finder = ConceptFinder(vocabulary, options, plain)
 
@@ -39,7 +41,7 @@ class Extractor:
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint(self.vocabulary.terms_fingerprint, asdict(self.options))
+        return fingerprint(self.vocabulary.terms_fingerprint, self._context_rules, asdict(self.options))
 
     def extract(self, texts: Iterable[str]) -> list[list[Mention]]:
         """The mentions of each text, in text order."""

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import pairwise
-from operator import or_
 from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
+from medgraph._util.arrays import spread
 from medgraph.extract.context.scopes import Scopes
 from medgraph.extract.context.sections import NO_SECTION, title_ends
 from medgraph.extract.flags import CHANNELS, FLAGS, UNAFFIRMED
 from medgraph.extract.text.phrases import Spans
-from medgraph.extract.text.tokens import Tokens
+from medgraph.extract.text.tokens import ITEM, STOP, Tokens
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 _OPENING_WORDS = 25
@@ -38,10 +38,14 @@ class Mention(TypedDict):
     negated: bool
     family: bool
     uncertain: bool
+    hypothetical: bool
+    historical: bool
     section: str | None
     cue: NotRequired[str]  # what negates it
     family_cue: NotRequired[str]
     uncertain_cue: NotRequired[str]
+    hypothetical_cue: NotRequired[str]
+    historical_cue: NotRequired[str]
     candidates: NotRequired[list[str]]  # the other concepts that the term could mean
 
 
@@ -74,14 +78,27 @@ class Reading:
         """For each flag, which mentions have it."""
         return {name: self.scopes[name].flagged(rows) for name, rows in self._scope_rows.items()}
 
+    def flagged_words(self) -> dict[str, np.ndarray]:
+        """For each flag, which words lie in its scope, in a mention or not. A mention's words share its flags."""
+        mention, words = spread(self.mentions.first, self.mentions.stop - self.mentions.first)
+        flagged = {name: scopes.flagged_words(len(self.tokens)) for name, scopes in self.scopes.items()}
+        for name, marks in flagged.items():
+            marks[words] = self.flags[name][mention]
+        return flagged
+
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        """For each word, the number of its sentence or list item, counted through the batch from 0."""
+        return np.cumsum(self.tokens.gap[:-1] & (STOP | ITEM) > 0, dtype=np.int32) - 1
+
     def channels(self) -> dict[str, np.ndarray]:
         """For each of `CHANNELS`, which mentions it counts."""
-
-        def any_of(names: tuple[str, ...]) -> np.ndarray:
-            return reduce(or_, (self.flags[name] for name in names), np.zeros(len(self.document), bool))
-
-        counted = {flag.name: self.flags[flag.name] & ~any_of(flag.counted_unless) for flag in FLAGS}
-        counted["count"] = ~any_of(UNAFFIRMED)
+        counted, affirmed = {}, np.ones(len(self.document), bool)
+        for name in UNAFFIRMED:
+            counted[name] = affirmed & self.flags[name]
+            affirmed = affirmed & ~self.flags[name]
+        counted |= {flag.name: affirmed & self.flags[flag.name] for flag in FLAGS if flag.affirmed}
+        counted["count"] = affirmed
         counted["opening"] = self.mentions.first < self.opening_end[self.document]
         return {name: counted[name] for name in CHANNELS}
 

@@ -5,10 +5,11 @@ A name must be found and affirmed; `-` marks it negated, `~` a relative's, `?` u
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from medgraph import Extractor, Vocabulary
-from medgraph.extract.text.language import phrases
+from medgraph.extract.text.language import phrases, read_rules
 from medgraph.extract.vocabulary.vocabulary import Overlay
 
 CASES = Path(__file__).with_name("sentences.txt").read_text("utf-8").splitlines()
@@ -55,7 +56,7 @@ def test_sections(mesh, between):
 
 
 def test_every_cue_that_looks_ahead_negates_also_after_a_verb(mesh):
-    cues = phrases(mesh.vocabulary.language.rules["cues"]["negated_before"])
+    cues = phrases(read_rules("context")["cues"]["negated_before"])
     texts = [f"It {verb} {cue} gout." for cue in cues for verb in ("", "was", "were all")]
     found = zip(texts, mesh.extract(texts), strict=True)
     assert not [text for text, mentions in found if not mentions[-1]["negated"]]
@@ -69,3 +70,12 @@ def test_a_synonym_outranks_the_built_in_blocks_and_yields_to_a_block(mesh):
     assert names() == []
     assert names(synonyms=[["rose", "D004886"]]) == ["Erysipelas"]
     assert names(synonyms=[["rose", "D004886"]], blocked=["rose"]) == []
+
+
+def test_words_lie_in_scopes_where_no_concept_is_found(mesh):
+    reading = mesh.read(["No focal wibble or gout. Some wobble.", "FAMILY HISTORY: zorp."])
+    words = np.array(reading.tokens.characters(reading.tokens.start, reading.tokens.end))
+    flagged = {name: words[marks].tolist() for name, marks in reading.flagged_words().items()}
+    assert flagged["negated"] == ["focal", "wibble", "or", "gout"]
+    assert "zorp" in flagged["family"] and "wobble" not in flagged["family"]
+    assert reading.sentence.tolist() == [0, 0, 0, 0, 0, 1, 1, 2, 2, 2]

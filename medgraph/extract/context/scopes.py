@@ -79,6 +79,12 @@ class Scopes(NamedTuple):
         """Which of the results of `rows_at` give the flag."""
         return np.asarray(np.append(self.cue_start, NO_CUE)[rows] != NO_CUE)
 
+    def flagged_words(self, size: int) -> np.ndarray:
+        owners, words = spread(self.first, np.maximum(np.minimum(self.stop, size) - self.first, 0))
+        flagged = np.zeros(size, bool)
+        flagged[words] = (self.cue_start != NO_CUE)[owners]
+        return flagged
+
 
 class Passage:
     """A batch of words with its mentions, cues and headings: all that a rule may look at."""

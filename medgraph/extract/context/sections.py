@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -24,11 +25,11 @@ _WORDS = re.compile(r"\w+")
 
 
 class SectionRules:
-    def __init__(self, lexicon: Lexicon) -> None:
-        listed = lexicon.language.rules["sections"]
+    def __init__(self, rules: dict[str, Any], lexicon: Lexicon) -> None:
+        listed = rules["sections"]
         self._keywords = {name: [f" {phrase} " for phrase in phrases(text)] for name, text in listed.items()}
         self._keyword_parts = set(_WORDS.findall(" ".join(listed.values())))
-        self._fillers = lexicon.language.function_words | set(lexicon.language.rules["heading_words"].split())
+        self._fillers = lexicon.language.function_words | set(rules["heading_words"].split())
         self._classify = lru_cache(maxsize=20_000)(self._section_of)
         self.names = [NO_SECTION, OTHER, *(name for name in listed if name != _BODY_SYSTEM)]
 

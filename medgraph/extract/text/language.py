@@ -64,7 +64,7 @@ class Language:
 
     @classmethod
     def english(cls) -> Self:
-        return cls(read_rules("english") | read_rules("context"))
+        return cls(read_rules("english"))
 
     def spell(self, folded: Sequence[str]) -> list[str]:
         """Each word in the singular and in American spelling."""

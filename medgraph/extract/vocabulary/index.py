@@ -45,9 +45,8 @@ MINOR_ID = r"^C(\d{6}|\d{9})$"
 @cache
 def rules_version() -> str:
     """Part of an index's file name, so that new rules make a new index."""
-    return fingerprint(
-        _FORMAT, [path.read_text("utf-8") for path in sorted(DATA.iterdir()) if path.is_file()]
-    )
+    files = [path for path in sorted(DATA.iterdir()) if path.is_file() and path.name != "context.toml"]
+    return fingerprint(_FORMAT, [path.read_text("utf-8") for path in files])
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ _TRAITS = {
 
 def from_format_1(meta: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
     """Its terms were hashed under its own rules for words, so those stay. The cues and headings are today's."""
-    language = read_rules("english") | meta["index"]["language"] | read_rules("context")
+    language = read_rules("english") | meta["index"]["language"]
     return meta | {"index": meta["index"] | {"language": language}}, arrays | {
         "terms/traits": _traits(arrays)
     }
