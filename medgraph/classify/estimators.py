@@ -2,6 +2,7 @@
 
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -15,7 +16,7 @@ from medgraph._util.files import StrPath
 from medgraph._util.texts import as_texts
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.decision import Decision
-from medgraph.classify.core.scorer import Scorer
+from medgraph.classify.core.scorer import Scorer, Scores
 from medgraph.classify.core.training_set import Knowledge, TrainingSet
 from medgraph.classify.core.tuning import COSTS
 from medgraph.classify.graph.training import train_graph
@@ -46,6 +47,7 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     """
 
     uses_words: ClassVar[bool] = False
+    predicts_unseen_codes: ClassVar[bool] = False
     vocabulary: Vocabulary | None
     extract: ExtractOptions | None
     random_state: int
@@ -84,8 +86,11 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         self.check_knowledge(bool(len(task.references) or len(task.anchors)))
         scorer, decision, facts = self._train(task)
         facts = {"documents": len(task.labels), **facts}
+        decision = replace(decision, may_answer_none=task.may_answer_none)
+        classes = task.classes_and_codes if self.predicts_unseen_codes else task.labels.classes
+        options = task.extractor.options
         return Model(
-            task.corpus.vocabulary, task.extractor.options, task.labels.classes, scorer, decision, facts
+            task.corpus.vocabulary, options, classes, scorer, decision, facts, task.names_of(classes)
         )
 
     def check_settings(self) -> None:
@@ -113,14 +118,14 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         scores = self._scores(X)
         if not self.model_.multilabel:
             return self.classes_[scores.argmax(axis=1)]
-        chosen = self.model_.decision.chosen(scores)
+        chosen = self.model_.decision.chosen(Scores(scores, np.ones(len(scores), bool)))
         return (
             chosen.astype(int) if self.indicator_output_ else [self.classes_[row].tolist() for row in chosen]
         )
 
     def predict_proba(self, X: Iterable[str]) -> np.ndarray:
         scores = self._scores(X)
-        return self.model_.decision.probabilities(scores)
+        return self.model_.decision.probabilities(Scores(scores, np.ones(len(scores), bool)))
 
     def decision_function(self, X: Iterable[str]) -> np.ndarray:
         scores = self._scores(X)

@@ -129,7 +129,8 @@ def _concept_evidence(concept: int, routes: _Routes, reading: Reading, mentions:
     return Evidence(
         "concept",
         path[0]["name"],
-        *total.tolist(),
+        float(total[0]),
+        float(total[1]),
         concept=path[0]["id"],
         words=list(dict.fromkeys(mention["text"] for mention in own)),
         spans=[(mention["start"], mention["end"]) for mention in own],
@@ -159,6 +160,6 @@ def _word_evidence(by_word: np.ndarray, reading: Reading) -> list[Evidence]:
         quoted = list(dict.fromkeys(tokens.quote(places, places + 1)))
         starts, ends = tokens.start[places] - tokens.origins[0], tokens.end[places] - tokens.origins[0]
         spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
-        total = by_word[places].sum(axis=0).tolist()
-        evidence.append(Evidence("word", quoted[0].lower(), *total, words=quoted, spans=spans))
+        share, rivals = by_word[places].sum(axis=0).tolist()
+        evidence.append(Evidence("word", quoted[0].lower(), share, rivals, words=quoted, spans=spans))
     return evidence

@@ -7,6 +7,7 @@ from medgraph._util.arrays import Arrays
 
 def from_format_1(meta: dict[str, Any], arrays: Arrays) -> dict[str, Any]:
     """The header of everything but the vocabulary, which has a migration of its own."""
+    meta = meta | {"names": None}
     if meta["method"] != "graph":
         return meta
     kinds = list(meta["scorer"]["blocks"])

@@ -1,29 +1,33 @@
 """A trained model: one file, with its own vocabulary, that needs no server."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any, TypeVar
 
 import numpy as np
 
 from medgraph import arrayfile
 from medgraph._util.arrays import nest, unnest
 from medgraph._util.files import StrPath
-from medgraph._util.texts import as_texts
+from medgraph._util.texts import as_texts, in_batches
 from medgraph.classify import migration
 from medgraph.classify.core.corpus import Corpus
-from medgraph.classify.core.decision import Decision, Prediction, as_predictions
-from medgraph.classify.core.scorer import Scorer
+from medgraph.classify.core.decision import Answers, Decision, Prediction, as_predictions, likeliest_first
+from medgraph.classify.core.scorer import Scorer, Scores
 from medgraph.classify.explanation import Explanation, evidence_of
 from medgraph.classify.registry import method_named
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
+from medgraph.extract.mentions import Reading
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary.migration import from_format_1
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 FORMAT = 2
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Model:
     scorer: Scorer = field(repr=False)
     decision: Decision = field(repr=False)
     facts: dict[str, Any]  # about its training, for people
+    names: list[str | None] | None = field(default=None, repr=False)  # with a code set, each class's
 
     @property
     def method(self) -> str:
@@ -49,17 +54,14 @@ class Model:
 
     def scores(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
         """Texts by classes, and whether each text has any feature that the method uses."""
-        parts = self.extractor.read_each(
-            as_texts(texts),
-            lambda reading, batch: self.scorer.scores(
-                Corpus.of_reading(reading, batch, self.scorer.uses_words)
-            ),
+        parts = self._each_batch(
+            texts, lambda scores: self.decision.of_all_classes(scores, len(self.classes))
         )
-        return np.concatenate([scores for scores, _ in parts]), np.concatenate([known for _, known in parts])
+        return np.concatenate([part.values for part in parts]), np.concatenate([part.known for part in parts])
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
         """Texts by `classes`."""
-        return self.decision.probabilities(self.scores(texts)[0])
+        return self.decision.probabilities(Scores(*self.scores(texts)))
 
     def predict(self, texts: Iterable[str], min_probability: float = 0.0) -> list[Any]:
         """Each text's label or list of labels: None or [] where it has no feature, or none is likely enough."""
@@ -68,25 +70,43 @@ class Model:
 
     def classify(self, texts: Iterable[str], top: int = 0, min_probability: float = 0.0) -> list[Prediction]:
         """Labels with their probabilities and, where asked, the `top` most likely classes."""
-        return self.predictions(*self.scores(texts), top, min_probability)
-
-    def predictions(
-        self, scores: np.ndarray, known: np.ndarray, top: int = 0, min_probability: float = 0.0
-    ) -> list[Prediction]:
         if top < 0 or not 0 <= min_probability <= 1:
             raise InputError("`top` cannot be negative, and `min_probability` must lie between 0 and 1.")
-        probabilities = self.decision.probabilities(scores)
-        chosen = self.decision.chosen(scores) & known[:, None] & (probabilities >= min_probability)
-        rows = as_predictions(self.classes, self.multilabel, chosen, probabilities)
+        parts = self._each_batch(texts, lambda scores: self._predictions(scores, top, min_probability))
+        return [row for part in parts for row in part]
+
+    def answers(self, documents: Iterable[str] | Corpus) -> Answers:
+        """The labels and probabilities as sparse matrices, for texts or for documents that are already counted."""
+        answer = partial(self.decision.answers, width=len(self.classes))
+        if not isinstance(documents, Corpus):
+            return Answers.joined(self._each_batch(documents, answer))
+        batches = list(in_batches(range(len(documents)), lambda row: len(documents.texts[row]))) or [[]]
+        return Answers.joined(
+            [answer(self.scorer.scores(documents.take(np.array(rows, int)))) for rows in batches]
+        )
+
+    def _each_batch(self, texts: Iterable[str], use: Callable[[Scores], T]) -> list[T]:
+        def work(reading: Reading, batch: list[str]) -> T:
+            return use(self.scorer.scores(self._corpus(reading, batch)))
+
+        return self.extractor.read_each(as_texts(texts), work)
+
+    def _corpus(self, reading: Reading, texts: Sequence[str]) -> Corpus:
+        return Corpus.of_reading(reading, texts, self.scorer.uses_words)
+
+    def _predictions(self, scores: Scores, top: int = 0, min_probability: float = 0.0) -> list[Prediction]:
+        answers = self.decision.answers(scores, len(self.classes), min_probability)
+        rows = as_predictions(self.classes, self.multilabel, answers.chosen, names=self.names)
         if top:
-            ranks = np.argsort(-scores, axis=1, kind="stable")[:, :top]
-            chances = np.take_along_axis(probabilities, ranks, 1).round(6).tolist()
-            for row, order, own, answered in zip(rows, ranks.tolist(), chances, known.tolist(), strict=True):
-                best = zip(order, own, strict=True) if answered else ()
-                row["top"] = [
-                    {"label": self.classes[column], "probability": chance} for column, chance in best
-                ]
+            for row, known, ranked in zip(
+                rows, scores.known, likeliest_first(answers.probabilities), strict=True
+            ):
+                best = islice(zip(*ranked, strict=True), top if known else 0)
+                row["top"] = [self._named(column) | {"probability": chance} for column, chance in best]
         return rows
+
+    def _named(self, column: int) -> dict[str, Any]:
+        return {"label": self.classes[column]} | ({"name": self.names[column]} if self.names else {})
 
     def explain(self, texts: Sequence[str], label: Any = None) -> list[Explanation]:
         """Why each text gets its label and not the runner-up or, for a given `label`, what speaks for that."""
@@ -98,17 +118,18 @@ class Model:
 
     def _explain(self, text: str, label: Any) -> Explanation:
         reading = self.extractor.read([text])
-        corpus = Corpus.of_reading(reading, [text], self.scorer.uses_words)
-        scores, known = self.scorer.scores(corpus)
+        corpus = self._corpus(reading, [text])
+        found = self.scorer.scores(corpus)
+        scores, known = found.values, found.known
         ranked = np.argsort(-scores[0], kind="stable").tolist()
         best = ranked[0] if label is None else self.classes.index(label)
         others = [column for column in ranked if column != best]
         if label is None:  # the runner-up is a label that was not given, if there is one
-            others.sort(key=self.decision.chosen(scores)[0].__getitem__)
+            others.sort(key=self.decision.chosen(found)[0].__getitem__)
         rival = others[0]
         (mentions,) = reading.records()
         answered = bool(known[0]) or label is not None
-        chances = self.decision.probabilities(scores)[0].round(6).tolist()
+        chances = self.decision.probabilities(found)[0].round(6).tolist()
         return Explanation(
             self.classes[best] if answered else None,
             chances[best] if answered else None,
@@ -119,7 +140,7 @@ class Model:
             evidence_of(self.scorer.shares(corpus, reading), reading, mentions, [best, rival]),
             text,
             mentions,
-            self.predictions(scores, known)[0].get("labels"),
+            self._predictions(found)[0].get("labels"),
         )
 
     def save(self, path: StrPath) -> None:
@@ -127,6 +148,7 @@ class Model:
         meta = {
             "method": self.method,
             "classes": self.classes,
+            "names": self.names,
             "decision": asdict(self.decision),
             "options": asdict(self.options),
             "facts": self.facts,
@@ -150,4 +172,5 @@ def load_model(path: StrPath) -> Model:
         scorer.from_state(meta["scorer"], unnest("scorer", arrays)),
         Decision(**meta["decision"]),
         meta["facts"],
+        meta["names"],
     )

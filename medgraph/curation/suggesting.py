@@ -18,7 +18,7 @@ KINDS = ("phrases", "labels", "unlabelled")
 def suggest(export: LabelledCorpus, limit: int, kinds: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
     if unknown := [kind for kind in kinds if kind not in KINDS]:
         raise InputError(f"{unknown[0]!r} is no kind of suggestion. Choose from: {', '.join(KINDS)}.")
-    labels = Labels.of(document.labels for document in export.documents)
+    labels = Labels.of(document.labels if document.labelled else None for document in export.documents)
     found: dict[str, list[dict[str, Any]]] = {kind: [] for kind in kinds or KINDS}
     if "phrases" in found:
         found["phrases"] = unmatched_phrases(
@@ -52,9 +52,9 @@ def _doubtful_labels(export: LabelledCorpus, limit: int) -> list[dict[str, Any]]
 def _worth_labelling(export: LabelledCorpus, limit: int) -> list[dict[str, Any]]:
     """The closest calls, taking each pair of rival classes in turn so that the list is varied."""
     model = GraphClassifier().train(training_set_of(export)[0])
-    rows = np.flatnonzero([not document.labels for document in export.documents])
-    scores, known = model.scorer.scores(export.corpus.take(rows))
-    rows, chances = rows[known], model.decision.probabilities(scores[known])
+    rows = np.flatnonzero([not document.labelled for document in export.documents])
+    answers = model.answers(export.corpus.take(rows))
+    rows, chances = rows[answers.known], answers.probabilities[answers.known].toarray()
     rivals = np.argsort(-chances, axis=1, kind="stable")[:, :2]
     margins = -np.diff(np.take_along_axis(chances, rivals, 1))[:, 0]
     turns: dict[frozenset[int], int] = {}

@@ -91,6 +91,6 @@ def run_method(name: str, task: TrainingSet, test: Corpus, seed: int) -> Answers
             task, references=task.references.take(np.empty(0, np.intp)), anchors=np.empty(0, np.intp)
         )
     model = estimator.train(task)
-    scores, known = model.scorer.scores(test)
+    answers = model.answers(test)
     # As in `predict`, a document without features gets no label, and that counts as an error.
-    return Answers(model.decision.chosen(scores) & known[:, None], model.decision.probabilities(scores))
+    return Answers(answers.chosen.toarray() > 0, answers.probabilities.toarray())

@@ -10,12 +10,13 @@ import numpy as np
 from medgraph._util.files import StrPath
 from medgraph._util.progress import log, track
 from medgraph.classify.core.decision import Prediction, as_predictions
-from medgraph.classify.core.labels import folds
+from medgraph.classify.core.splits import folds
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.errors import InputError
 from medgraph.evaluation import metrics
 from medgraph.evaluation.methods import Answers, check_name, run_method
 from medgraph.evaluation.mistakes import surest_mistakes, telling_concepts
+from medgraph.graphs.matrices import Matrix
 
 BASELINE = "tfidf"
 
@@ -54,7 +55,12 @@ class Evaluation:
 
     def predictions(self, method: str) -> list[Prediction]:
         labels, (chosen, chances) = self.answered.labels, self.answers[method]
-        return as_predictions(labels.classes, labels.multilabel, chosen, chances)
+        return as_predictions(
+            labels.classes,
+            labels.multilabel,
+            Matrix(chosen * (1 if chances is None else chances)),
+            chances is not None,
+        )
 
     def write_report(self, path: StrPath) -> None:
         """One HTML file that works offline. It contains the text of some misclassified documents."""
@@ -107,7 +113,7 @@ def evaluate(
         answers[name] = own = _answers(name, task, splits, seed)
         seconds = time.perf_counter() - started
         results[name] = {
-            **metrics.figures(own.chosen, truth, task.labels.classes, answered.units, seed),
+            **metrics.figures(own.chosen, truth, task.labels.classes, answered.split_groups, seed),
             "seconds": seconds,
         }
         if own.probabilities is not None:
@@ -116,7 +122,7 @@ def evaluate(
             )
     for name in set(methods) - {BASELINE} if BASELINE in methods else ():
         results[name]["p_value"] = metrics.paired_test(
-            answers[name].chosen, answers[BASELINE].chosen, truth, answered.units
+            answers[name].chosen, answers[BASELINE].chosen, truth, answered.split_groups
         )
     protocol = (
         f"{len(splits[0][0]):,} training and {test_size:,} test documents"
@@ -132,14 +138,14 @@ def cross_validated(task: TrainingSet, method: str) -> np.ndarray:
 
 
 def _folds(task: TrainingSet, count: int, seed: int) -> _Splits:
-    if not (splits := list(folds(task.labels, task.units, count, seed))):
+    if not (splits := list(folds(task.labels, task.split_groups, count, seed))):
         raise InputError("All documents share one group or one text, so they cannot be split. Check --group.")
     return splits
 
 
 def _held_out(task: TrainingSet, test_size: int) -> _Splits:
     train, test = np.split(np.arange(len(task.labels)), [len(task.labels) - test_size])
-    clean = train[~np.isin(task.units[train], task.units[test])]
+    clean = train[~np.isin(task.split_groups[train], task.split_groups[test])]
     if len(train) and not len(clean):
         raise InputError(
             "Every training document shares its text or group with a test document. Give another test file."

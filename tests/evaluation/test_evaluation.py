@@ -4,7 +4,8 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from medgraph import Extractor
 from medgraph.classify.core.corpus import Corpus
-from medgraph.classify.core.labels import Labels, folds, units
+from medgraph.classify.core.labels import Labels
+from medgraph.classify.core.splits import folds, split_groups
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.evaluation import methods, metrics
 from medgraph.evaluation.run import evaluate
@@ -54,7 +55,7 @@ def test_the_paired_test_counts_a_patient_once():
 
 def test_folds_keep_copies_and_groups_together():
     texts = ["a b", "A  b", "c", "d", "e", "f", "g", "h"]
-    unit = units(texts, ["p", "q", "q", "", None, "r", "r", "s"])
+    unit = split_groups(texts, ["p", "q", "q", "", None, "r", "r", "s"])
     tests = [set(test) for _, test in folds(Labels.of("xyxyxyxy"), unit, 4, 0)]
     assert sorted(row for test in tests for row in test) == list(range(8))
     assert all(any(together <= test for test in tests) for together in ({0, 1, 2}, {5, 6}))

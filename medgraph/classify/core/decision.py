@@ -1,10 +1,18 @@
 """From a model's scores to its probabilities and labels."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, Self, TypedDict
 
 import numpy as np
+from scipy import sparse
+
+from medgraph.classify.core.scorer import Scores
+from medgraph.graphs.matrices import Matrix, entry_rows, from_rows
+
+_NEVER = -30.0  # the score of a label that was not even weighed
 
 
 class Prediction(TypedDict):
@@ -12,29 +20,54 @@ class Prediction(TypedDict):
 
     label: NotRequired[Any]
     labels: NotRequired[list[Any]]
+    name: NotRequired[str | None]  # with a code set, the code's
+    names: NotRequired[list[str | None]]
     probability: float | list[float] | None
     top: NotRequired[list[dict[str, Any]]]
 
 
+class Answers(NamedTuple):
+    """Sparse matrices of documents by classes, so that thousands of classes cost no more than a few."""
+
+    chosen: Matrix  # an entry for each label that is given, which holds its probability
+    probabilities: Matrix  # an entry for each class that was weighed
+    known: np.ndarray  # whether the document has any feature that the method uses
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        chosen, probabilities, known = zip(*parts, strict=True)
+        return cls(sparse.vstack(chosen, "csr"), sparse.vstack(probabilities, "csr"), np.concatenate(known))
+
+
+def likeliest_first(matrix: Matrix) -> list[tuple[list[int], list[float]]]:
+    """Each row's columns and their probabilities."""
+    order = np.lexsort([-matrix.data, entry_rows(matrix)])
+    columns, chances = matrix.indices[order].tolist(), matrix.data[order].round(6).tolist()
+    return [(columns[low:high], chances[low:high]) for low, high in pairwise(matrix.indptr.tolist())]
+
+
 def as_predictions(
-    classes: list[Any], multilabel: bool, chosen: np.ndarray, probabilities: np.ndarray | None
+    classes: Sequence[Any],
+    multilabel: bool,
+    chosen: Matrix,
+    with_probabilities: bool = True,
+    names: Sequence[str | None] | Mapping[int, str | None] | None = None,
 ) -> list[Prediction]:
-    """From matrices of documents by classes. The likeliest label comes first."""
-    rows, columns = np.nonzero(chosen)
-    chances: list[Any] = [None] * len(rows)
-    if probabilities is not None:
-        columns = columns[np.lexsort([-probabilities[rows, columns], rows])]
-        chances = probabilities[rows, columns].round(6).tolist()
-    labels = [classes[column] for column in columns.tolist()]
-    spans = pairwise(np.searchsorted(rows, np.arange(len(chosen) + 1)).tolist())
-    if multilabel:
-        return [{"labels": labels[low:high], "probability": chances[low:high]} for low, high in spans]
-    return [
-        {"label": labels[low], "probability": chances[low]}
-        if low < high
-        else {"label": None, "probability": None}
-        for low, high in spans
-    ]
+    """The likeliest label comes first."""
+    predictions: list[Any] = []
+    for columns, chances in likeliest_first(chosen.astype(float)):
+        lists: dict[str, list[Any]] = {"labels": [classes[column] for column in columns]}
+        if names is not None:
+            lists["names"] = [names[column] for column in columns]
+        lists["probability"] = chances if with_probabilities else [None] * len(columns)
+        if multilabel:
+            predictions.append(lists)
+        else:
+            predictions.append({_SINGULAR[key]: next(iter(own), None) for key, own in lists.items()})
+    return predictions
+
+
+_SINGULAR = {"labels": "label", "names": "name", "probability": "probability"}
 
 
 @dataclass(frozen=True)
@@ -44,20 +77,51 @@ class Decision:
     link: str  # softmax, sigmoid (several labels), or published (the second paper's equation 4)
     scale: float = 1.0
     offset: float = 0.0
-    thresholds: list[float] | None = None
+    thresholds: list[float] | None = None  # one for each class, or one for all
+    may_answer_none: bool = (
+        False  # otherwise the best class is always given, as every training document had one
+    )
 
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        logs = self.scale * scores + self.offset
+    def probabilities(self, scores: Scores) -> np.ndarray:
+        """In the shape of `scores.values`."""
+        logs = self.scale * scores.values.astype(float, copy=False) + self.offset
         if self.link != "softmax":
             logs = -np.logaddexp(0, -logs)
         if self.link == "sigmoid":
             return np.asarray(np.exp(logs))
-        odds = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        best = np.maximum(logs.max(axis=1, keepdims=True), scores.rest)
+        odds = np.exp(logs - best)
+        return np.asarray(odds / (odds.sum(axis=1, keepdims=True) + np.exp(scores.rest - best)))
 
-    def chosen(self, scores: np.ndarray) -> np.ndarray:
-        """Documents by classes. The best class is always chosen, since every training document had one."""
-        best = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
-        return np.asarray(
-            best if self.thresholds is None else best | (self.probabilities(scores) >= self.thresholds)
-        )
+    def answers(self, scores: Scores, width: int, min_probability: float = 0.0) -> Answers:
+        """`width` is the count of classes. A document without features gets no label."""
+        probabilities, columns = self.probabilities(scores), scores.classes()
+        weighed = columns >= 0
+        chosen = self.chosen(scores) & scores.known[:, None] & (probabilities >= min_probability)
+
+        def matrix(kept: np.ndarray) -> Matrix:
+            return from_rows(np.nonzero(kept)[0], columns[kept], probabilities[kept], (len(kept), width))
+
+        return Answers(matrix(chosen & weighed), matrix(weighed), scores.known)
+
+    def chosen(self, scores: Scores) -> np.ndarray:
+        """In the shape of `scores.values`."""
+        best = np.arange(scores.values.shape[1]) == scores.values.argmax(axis=1)[:, None]
+        if self.thresholds is None:
+            return np.asarray(best)
+        likely = self.probabilities(scores) >= self._thresholds.take(scores.classes(), mode="clip")
+        return np.asarray(likely if self.may_answer_none else likely | best)
+
+    @cached_property
+    def _thresholds(self) -> np.ndarray:
+        return np.array(self.thresholds)
+
+    def of_all_classes(self, scores: Scores, width: int) -> Scores:
+        """A shortlist as a dense table, for those who ask for one."""
+        if scores.shortlist is None:
+            return scores
+        rows, places = np.nonzero(scores.shortlist >= 0)
+        unlisted = np.maximum(width - np.bincount(rows, minlength=len(scores.known)), 1)
+        values = np.repeat(np.maximum(scores.rest - np.log(unlisted), _NEVER)[:, None], width, axis=1)
+        values[rows, scores.shortlist[rows, places]] = scores.values[rows, places]
+        return Scores(values, scores.known)

@@ -1,94 +1,84 @@
-"""Which documents belong to which classes, and how to split them without leaks."""
+"""Which documents belong to which classes."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from medgraph._util.label_spelling import label_key, preferred_spellings
 from medgraph._util.texts import is_missing
 from medgraph.errors import InputError
+from medgraph.graphs.matrices import Matrix, from_rows
 
 
 @dataclass(frozen=True)
 class Labels:
     classes: list[Any]
-    matrix: np.ndarray  # documents by classes
+    membership: Matrix  # documents by classes, with a 1 for each label
     multilabel: bool
+    answered: np.ndarray  # False for an unlabelled document, and True for one to which no label applies
 
     @classmethod
     def of(cls, values: Iterable[Any], other_classes: Iterable[Any] = ()) -> Self:
-        """From one label, a list of labels, or None for each document."""
-        rows, multilabel = [], False
-        for value in values:
-            several = isinstance(value, Iterable) and not isinstance(value, str | bytes)
-            multilabel |= several
-            given = [_plain(label) for label in (value if several else [value])]
-            rows.append([label for label in given if not is_missing(label) and label != ""])
-        uses = Counter(label for row in rows for label in row)
-        uses.update(dict.fromkeys(other_classes, 0))
-        spellings = preferred_spellings(uses)
-        if len({isinstance(label, str) for label in spellings}) > 1:
+        """From one label, a list of labels, an empty list for none, or None for each document."""
+        values = list(values)
+        rows = [set(labels_in(value)) for value in values]
+        distinct = {*other_classes}.union(*rows)
+        if len({isinstance(label, str) for label in distinct}) > 1:
             raise InputError("Some labels are text and some are numbers. Make them all the same type.")
-        classes = sorted(set(spellings.values()))
-        columns = {label: column for column, label in enumerate(classes)}
-        matrix = np.zeros((len(rows), len(classes)), bool)
-        for position, row in enumerate(rows):
-            for label in row:
-                matrix[position, columns[spellings[label]]] = True
-        return cls(classes, matrix, multilabel)
+        classes = sorted(distinct)
+        column_of = {label: column for column, label in enumerate(classes)}
+        columns = np.array(
+            [column for row in rows for column in sorted(map(column_of.__getitem__, row))], int
+        )
+        owners = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+        membership = from_rows(owners, columns, np.ones(len(columns), np.float32), (len(rows), len(classes)))
+        lists = np.array(list(map(is_list, values)), bool)
+        return cls(classes, membership, bool(lists.any()), lists | (np.diff(membership.indptr) > 0))
 
     def __len__(self) -> int:
-        return len(self.matrix)
+        return len(self.answered)
+
+    @cached_property
+    def matrix(self) -> np.ndarray:
+        """`membership` as a dense table, for the methods that are made for few classes."""
+        return np.asarray(self.membership.astype(bool).toarray())
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """Each class's count of documents."""
+        return np.bincount(self.membership.indices, minlength=len(self.classes))
 
     @property
     def labelled(self) -> np.ndarray:
-        return np.flatnonzero(self.matrix.any(axis=1))
+        return np.flatnonzero(self.answered)
+
+    @property
+    def has_none(self) -> bool:
+        """Whether there is a document to which no label applies."""
+        return bool((self.answered & (np.diff(self.membership.indptr) == 0)).any())
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, matrix=self.matrix[rows])
+        return replace(self, membership=self.membership[rows], answered=self.answered[rows])
+
+    def of_classes(self, columns: np.ndarray) -> Self:
+        classes = [self.classes[column] for column in columns]
+        return replace(self, classes=classes, membership=self.membership[:, columns])
 
     def columns(self, labels: Iterable[Any]) -> np.ndarray:
-        known = {label_key(label): column for column, label in enumerate(self.classes)}
-        return np.array([known[label_key(label)] for label in labels], np.intp)
+        column_of = {label: column for column, label in enumerate(self.classes)}
+        return np.array([column_of[label] for label in labels], np.intp)
 
 
-def _plain(label: Any) -> Any:
+def is_list(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def labels_in(value: Any) -> list[Any]:
+    given = [plain(label) for label in (value if is_list(value) else [value])]
+    return [label for label in given if not is_missing(label) and label != ""]
+
+
+def plain(label: Any) -> Any:
     return label.item() if isinstance(label, np.generic) else label
-
-
-def units(texts: Sequence[str] | np.ndarray, groups: Sequence[Any] | None = None) -> np.ndarray:
-    """Numbers that documents share if they must stay together: the same text, or the same group."""
-    numbers: dict[Any, int] = {}
-    by_text = [numbers.setdefault(hash(" ".join(text.lower().split())), len(numbers)) for text in texts]
-    if groups is None:
-        return np.array(by_text, np.intp)
-    if len(groups) != len(texts):
-        raise InputError(
-            f"There are {len(texts):,} texts and {len(groups):,} groups. Give one group for each."
-        )
-    by_group = [
-        own
-        if is_missing(group) or group == ""
-        else numbers.setdefault((label_key(_plain(group)),), len(numbers))
-        for own, group in zip(by_text, groups, strict=True)
-    ]
-    graph = sparse.coo_array((np.ones(len(texts)), (by_text, by_group)), shape=(len(numbers),) * 2)
-    return np.asarray(connected_components(graph, directed=False)[1][by_text])
-
-
-def folds(labels: Labels, unit: np.ndarray, count: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Training and test rows. Whole units are dealt out class by class, so each fold gets its share of each."""
-    _, examples, unit, sizes = np.unique(unit, return_index=True, return_inverse=True, return_counts=True)
-    if len(examples) < 2:
-        return
-    rarest = np.where(labels.matrix[examples], labels.matrix.sum(axis=0), np.inf).argmin(axis=1)
-    order = np.lexsort([np.random.default_rng(seed).permutation(len(examples)), -sizes, rarest])
-    fold = np.empty(len(examples), np.intp)
-    fold[order] = np.arange(len(order)) % count
-    for held_out in range(min(count, len(examples))):
-        yield np.flatnonzero(fold[unit] != held_out), np.flatnonzero(fold[unit] == held_out)

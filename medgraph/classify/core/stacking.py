@@ -61,7 +61,8 @@ def calibrate(scores: np.ndarray, labels: Labels, expected: float) -> Decision:
 def decide(scores: np.ndarray, labels: Labels, scale: float = 1.0, offset: float = 0.0) -> Decision:
     if not labels.multilabel:
         return Decision("softmax", scale)
-    return Decision("sigmoid", scale, offset, _thresholds(expit(scale * scores + offset), labels.matrix))
+    thresholds = _thresholds(expit(scale * scores + offset), labels.matrix)
+    return Decision("sigmoid", scale, offset, thresholds)
 
 
 def _thresholds(probabilities: np.ndarray, truth: np.ndarray) -> list[float]:

@@ -8,7 +8,7 @@ import numpy as np
 from medgraph._util.arrays import Arrays, nest, unnest
 from medgraph.classify.core.corpus import Corpus, word_occurrences
 from medgraph.classify.core.features import FEATURE_KINDS, Counting
-from medgraph.classify.core.scorer import Shares
+from medgraph.classify.core.scorer import Scores, Shares
 from medgraph.classify.graph.blocks import Block
 from medgraph.extract.mentions import Reading
 from medgraph.ontology.hierarchy import Hierarchy
@@ -27,7 +27,7 @@ class GraphScorer:
     def uses_words(self) -> bool:
         return any(not FEATURE_KINDS[block.kind].of_concepts for block in self.blocks)
 
-    def scores(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, corpus: Corpus) -> Scores:
         scores, known = np.tile(self.intercepts, (len(corpus), 1)), np.zeros(len(corpus), bool)
         wide = self.counting.matrices(corpus, (block.kind for block in self.blocks))
         for block in self.blocks:
@@ -35,7 +35,7 @@ class GraphScorer:
             scores += features @ block.weights
             if FEATURE_KINDS[block.kind].grounds_an_answer:
                 known |= np.diff(features.indptr) > 0
-        return scores, known
+        return Scores(scores, known)
 
     def shares(self, corpus: Corpus, reading: Reading) -> Shares:
         shares = Shares(self.intercepts)

@@ -37,7 +37,9 @@ def train_graph(
     counts = {kind: columns[kind].compact(wide.pop(kind)) for kind in columns}
 
     truth, stacked = _held_out_scores(task, counts, prior_scores, cost, least_frequency, seed)
-    expected = np.array([each.expected_trust for each in (*VIEWS.values(), *priors)])
+    expected = np.array(
+        [view.expected_trust for view in VIEWS.values()] + [each.expected_trust for each in priors]
+    )
     trust, intercepts = fit_stack(
         stacked, truth, expected, prior_precision=_PRIOR_PRECISION / np.maximum(expected, 1) ** 2
     )
@@ -53,8 +55,8 @@ def train_graph(
             users = [view for view in views if name in views[view].weights]
             weights = sum(views[view].weights[name] * np.float32(view_trust[view]) for view in users)
             blocks.append(Block(block.kind, columns[block.kind], scales[name], np.asarray(weights)))
-    for (block, _), weight in zip(priors, trust[len(VIEWS) :], strict=True):
-        blocks.append(replace(block, weights=(block.weights * weight).astype(np.float32)))
+    for prior, weight in zip(priors, trust[len(VIEWS) :], strict=True):
+        blocks.append(replace(prior.block, weights=(prior.block.weights * weight).astype(np.float32)))
     if not labels.multilabel:  # only differences count, and explanations read better around 0
         intercepts = intercepts - intercepts.mean()
     facts = {"trust": {name: round(float(own), 3) for name, own in view_trust.items()}} if len(labels) else {}

@@ -7,7 +7,7 @@ import numpy as np
 
 from medgraph._util.arrays import Arrays, nest, unnest
 from medgraph.classify.core.corpus import Corpus
-from medgraph.classify.core.scorer import Shares
+from medgraph.classify.core.scorer import Scores, Shares
 from medgraph.extract.mentions import Reading
 from medgraph.graphs.enrichment import GraphSpace
 from medgraph.graphs.matrices import Matrix
@@ -23,9 +23,9 @@ class KernelScorer:
     count_all: bool
     uses_words: bool = False
 
-    def scores(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, corpus: Corpus) -> Scores:
         features = self.space.features(corpus.mentions(self.count_all))
-        return features @ self.weights + self.intercepts, np.diff(features.indptr) > 0
+        return Scores(features @ self.weights + self.intercepts, np.diff(features.indptr) > 0)
 
     def shares(self, corpus: Corpus, reading: Reading) -> Shares:
         # A node's or link's weight is a sum over the mentions at and beside it, which splits its share.

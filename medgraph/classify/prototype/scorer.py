@@ -9,7 +9,7 @@ import numpy as np
 from medgraph._util.arrays import Arrays, nest
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.features import Counting
-from medgraph.classify.core.scorer import Shares
+from medgraph.classify.core.scorer import Scores, Shares
 from medgraph.extract.mentions import Reading
 from medgraph.graphs.matrices import (
     Columns,
@@ -119,10 +119,10 @@ class PrototypeScorer:
     start: np.ndarray  # d0
     uses_words: bool = False
 
-    def scores(self, corpus: Corpus) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, corpus: Corpus) -> Scores:
         vectors = self.space.vectors(self.space.weighting.frequencies(corpus))
         distances = (self.space.terms(vectors) * self.coefficients).sum(axis=2) + self.start
-        return -distances, np.diff(vectors.indptr) > 0
+        return Scores(-distances, np.diff(vectors.indptr) > 0)
 
     def shares(self, corpus: Corpus, reading: Reading) -> Shares:
         space, weighting = self.space, self.space.weighting

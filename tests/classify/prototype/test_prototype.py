@@ -71,7 +71,7 @@ def test_with_several_labels_one_hopeless_class_does_not_excuse_the_others():
     truth = random.random((80, 3)) < 0.4
     terms = random.normal(size=(80, 3, 4))
     terms[:, :2, 0] = np.where(truth[:, :2], -1, 1)
-    solution = linear_program.solve(terms, Labels([0, 1, 2], truth, True), per_class=True)
+    solution = linear_program.solve(terms, Labels.of([np.flatnonzero(row) for row in truth]), per_class=True)
     distances = (terms * solution.coefficients).sum(axis=2) + solution.start
     assert ((distances < 0) == truth)[:, :2].all()
 
