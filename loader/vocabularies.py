@@ -12,24 +12,43 @@ from medgraph.errors import InputError
 from medgraph.extract.vocabulary.index import Index, rules_version
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
+# The folder in the cache and the edition of each vocabulary that needs no file. A new edition is indexed anew.
+_BUILT_IN = {"clinical": ("clinical", "clinical-1"), "mesh": ("mesh-2024", "mesh")}
+
 
 def load_vocabulary(source: StrPath | None = None, **filters: Any) -> Vocabulary:
-    """MeSH 2024, or any source and filters that `Workspace.load_ontology` takes."""
-    if source is None and not filters:
-        return _default(settings.cache())
-    from medgraph.loader.ontologies.formats import DEFAULT, read_ontology
+    """Read a vocabulary without a database.
 
-    return Vocabulary.from_ontology(read_ontology(source or DEFAULT, **filters))
+    Parameters
+    ----------
+    source : str or path, optional
+        `clinical`, which is the default, `mesh`, or any path that `Workspace.load_ontology` takes.
+        The first two are downloaded and indexed once, and then open at once.
+    **filters
+        `types`, `languages`, `term_sources`, `hierarchy_sources` and `encoding`, as for
+        `Workspace.load_ontology`.
+
+    Returns
+    -------
+    Vocabulary
+        For an `Extractor` or a classifier.
+    """
+    source = "clinical" if source is None else source
+    if isinstance(source, str) and source.lower() in _BUILT_IN and not filters:
+        return _built_in(source.lower(), settings.cache())
+    return Vocabulary(_build(source, **filters))
 
 
 @cache
-def _default(folder: Path) -> Vocabulary:
-    def build() -> Index:
-        from medgraph.loader.ontologies.mesh import read_default_mesh
+def _built_in(name: str, cache_folder: Path) -> Vocabulary:
+    folder, edition = _BUILT_IN[name]
+    return Vocabulary(cached_index(cache_folder / folder, edition, lambda: _build(name)))
 
-        return Index.build(read_default_mesh())
 
-    return Vocabulary(cached_index(folder / "mesh-2024", "mesh", build))
+def _build(source: StrPath, **filters: Any) -> Index:
+    from medgraph.loader.ontologies.formats import read_ontology
+
+    return Index.build(read_ontology(source, **filters))
 
 
 def cached_index(folder: Path, version: str, build: Callable[[], Index]) -> Index:

@@ -63,6 +63,11 @@ def vocabulary(terms_file):
 
 @pytest.fixture(scope="session")
 def mesh():
+    return Extractor(load_vocabulary("mesh"))
+
+
+@pytest.fixture(scope="session")
+def clinical():
     return Extractor(load_vocabulary())
 
 

@@ -8,13 +8,15 @@ import polars as pl
 
 from medgraph._util.files import StrPath
 from medgraph.errors import InputError
+from medgraph.loader.ontologies.clinical import read_clinical
 from medgraph.loader.ontologies.mesh import read_default_mesh
 from medgraph.loader.ontologies.rrf import RrfFilters, read_rrf, release_files
 from medgraph.loader.streams import existing, suffix_of
 from medgraph.ontology import semantic_types
 from medgraph.ontology.records import Ontology
 
-DEFAULT = "mesh"
+DEFAULT = "clinical"
+_BUILT_IN = {"clinical": read_clinical, "mesh": read_default_mesh}
 
 
 def read_ontology(
@@ -26,9 +28,9 @@ def read_ontology(
     hierarchy_sources: Sequence[str] = (),
     encoding: str = "utf-8",
 ) -> Ontology:
-    """`mesh`, a UMLS or MedGen folder, MeSH XML, an OBO file or a table of terms, read and checked whole."""
+    """`clinical`, `mesh`, a UMLS or MedGen folder, MeSH XML, an OBO file or a table of terms, checked whole."""
     filters = RrfFilters(languages, term_sources, hierarchy_sources)
-    path = None if isinstance(source, str) and source.lower() == DEFAULT else existing(source)
+    path = None if isinstance(source, str) and source.lower() in _BUILT_IN else existing(source)
     if path and (release := _release_folder(path)):
         ontology = read_rrf(release, filters)
     elif languages or term_sources or hierarchy_sources:
@@ -36,7 +38,7 @@ def read_ontology(
             "Filters by language and source apply only to UMLS and MedGen releases. Leave them out."
         )
     else:
-        ontology = _read_files(path, encoding) if path else read_default_mesh()
+        ontology = _read_files(path, encoding) if path else _BUILT_IN[str(source).lower()]()
     return _of_types(ontology, types) if types else ontology
 
 

@@ -53,6 +53,11 @@ def parse_short_forms(text: str, origin: str) -> dict[str, list[str]]:
     return forms
 
 
+def read_short_forms() -> dict[str, list[str]]:
+    """The built-in list."""
+    return parse_short_forms((DATA / "short_forms.txt").read_text("utf-8"), "short_forms.txt")
+
+
 class Language:
     def __init__(self, rules: dict[str, Any]) -> None:
         self.rules = rules

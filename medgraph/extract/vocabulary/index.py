@@ -22,7 +22,7 @@ from medgraph._util.arrays import (
     unnest,
 )
 from medgraph._util.files import StrPath
-from medgraph.extract.text.language import DATA, Language, fold, parse_short_forms, phrases
+from medgraph.extract.text.language import DATA, Language, fold, phrases, read_short_forms
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.text.spelling import Speller, english_dictionary
 from medgraph.extract.text.tokens import Tokens
@@ -83,8 +83,7 @@ class Index:
             tokens = compiler.add(rows["terms"].to_list(), rows["index"].to_numpy(), standing)
             known.append(tokens.words.spelled)
             usage.update(_word_usage(tokens, ~minor, language))
-        listed = parse_short_forms((DATA / "short_forms.txt").read_text("utf-8"), "short_forms.txt")
-        tokens = compiler.add(*resolve_short_forms(listed, compiler.look_up))
+        tokens = compiler.add(*resolve_short_forms(read_short_forms(), compiler.look_up))
         known.append(tokens.words.spelled)
         usage.update(_word_usage(tokens, np.ones(len(tokens.origins), bool), language))
         idioms = phrases(language.rules["not_mentions"])

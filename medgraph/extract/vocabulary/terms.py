@@ -169,9 +169,17 @@ class TermCompiler:
         return TermTable(phrases, meanings, concept[order], exact[order], traits[order])
 
 
+def wording_keys(texts: Sequence[str], lexicon: Lexicon) -> np.ndarray:
+    """Equal for terms that would match the same text."""
+    tokens = tokenise([_natural(text) for text in texts], lexicon)
+    keys, rows = np.zeros(len(texts), np.uint64), np.flatnonzero(np.diff(tokens.bounds))
+    keys[rows] = span_keys(tokens, tokens.words.general, tokens.bounds[rows], tokens.bounds[rows + 1])
+    return keys
+
+
 def _natural(term: str) -> str:
     """A term as running text has it: "Kidney Injury, Acute" is "Acute Kidney Injury"."""
-    parts = _QUALIFIER.sub("", term).split(", ") if term[-1] in ")S" else term.split(", ")
+    parts = _QUALIFIER.sub("", term).split(", ") if term.endswith((")", "S")) else term.split(", ")
     return " ".join(reversed(parts))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from medgraph._util.arrays import Arrays, Strings, fingerprint, hash_strings
 from medgraph.errors import InputError
-from medgraph.extract.text.language import Language
+from medgraph.extract.text.language import Language, phrases, read_rules
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.vocabulary import terms
 from medgraph.extract.vocabulary.index import Index
@@ -120,6 +120,21 @@ class Vocabulary:
             for number, own, named, coded in zip(by_id, curated, loaded, by_code, strict=True)
         ]
 
+    def concepts_with_code(self, code: str) -> list[int]:
+        """Find the concepts that cross-refer to another vocabulary's code.
+
+        Parameters
+        ----------
+        code : str
+            Such as `ICD10CM:J45` or `UMLS:C0004096`. Without its source, it is any source's code.
+
+        Returns
+        -------
+        list of int
+            Concept numbers, in order.
+        """
+        return self.index.codes.concepts_with(code)
+
     def require(self, reference: str) -> int:
         if not (found := self.find([reference])[0]):
             raise InputError(
@@ -159,6 +174,35 @@ class Vocabulary:
         passing = np.array([semantic_types.passes(types, codes) for types in sets])
         own = passing[len(self.index.meta["type_sets"]) :]
         return np.concatenate([passing.take(self.index.type_set), own])
+
+    def is_filler(self, concepts: np.ndarray | Sequence[int]) -> np.ndarray:
+        """Tell the concepts that say nothing about a patient, such as Patients, History, Time and Review.
+
+        Parameters
+        ----------
+        concepts : array-like of int
+            Concept numbers.
+
+        Returns
+        -------
+        numpy.ndarray of bool
+            One value for each concept. A curator's own concept is never filler.
+        """
+        return self._filler.take(np.asarray(concepts, np.intp))
+
+    @cached_property
+    def _filler(self) -> np.ndarray:
+        rules, index = read_rules("filler"), self.index
+        codes = frozenset(rules["types"].split())
+        abstract = [
+            bool(types) and all(semantic_types.passes([name], codes) for name in types)
+            for types in index.meta["type_sets"]
+        ]
+        filler = np.pad(np.array(abstract).take(index.type_set), (0, len(self.overlay.concepts)))
+        named = index.terms.look_up(phrases(rules["terms"]), Lexicon(self.language))
+        concepts = [[concept for concept in found if concept != terms.BLOCKED] for found in named]
+        filler[[found[0] for found in concepts if found]] = True
+        return filler
 
     def types(self, concept: int) -> list[str]:
         if concept >= len(self.index.ids):
