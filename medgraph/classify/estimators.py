@@ -41,7 +41,7 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     """What the three have in common.
 
     Parameters:
-        vocabulary: from `Workspace.vocabulary()` or `load_vocabulary`; MeSH 2024 by default.
+        vocabulary: from `Workspace.vocabulary()` or `load_vocabulary`; the clinical vocabulary by default.
         extract: `ExtractOptions`, such as semantic types or sections to drop.
         random_state: the seed of the inner folds and the solver.
     """

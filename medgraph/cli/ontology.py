@@ -15,7 +15,7 @@ def ontology() -> None:
 
 
 @ontology.command()
-@click.argument("source", default="mesh")
+@click.argument("source", default="clinical")
 @click.option("--add", is_flag=True, help="Add to the vocabulary, and keep it when another is loaded.")
 @listed("--types", help="Only concepts of these semantic types.")
 @listed("--languages", "--language", help="UMLS: the terms' languages; ENG by default.")
@@ -24,7 +24,7 @@ def ontology() -> None:
 @options.encoding
 @options.as_json
 def load(source: str, add: bool, as_json: bool, **filters: Any) -> None:
-    """Load `mesh`, a UMLS or MedGen folder, MeSH XML, an OBO file or a table of terms.
+    """Load `clinical`, `mesh`, a UMLS or MedGen folder, MeSH XML, an OBO file or a table of terms.
 
     It replaces the vocabulary. Documents, labels, added tables and the curators' edits stay.
     """

@@ -13,7 +13,7 @@ import polars as pl
 from medgraph._util.progress import log
 from medgraph.errors import DatabaseError, InputError
 from medgraph.extract.vocabulary.index import Index
-from medgraph.loader.ontologies.mesh import read_default_mesh
+from medgraph.loader.ontologies.clinical import read_clinical
 from medgraph.loader.vocabularies import cached_index
 from medgraph.ontology.records import Ontology, Source
 from medgraph.store.bulk import import_arguments
@@ -36,7 +36,7 @@ def make_ready(session: Session) -> None:
     if record.loading:
         _resume(session, record)
     elif not record.sources:
-        load(session, read_default_mesh())
+        load(session, read_clinical())
 
 
 def load(session: Session, ontology: Ontology, add: bool = False) -> dict[str, Any]:

@@ -48,7 +48,9 @@ class Workspace:
     def close(self) -> None:
         self._session.disconnect()
 
-    def load_ontology(self, source: StrPath = "mesh", *, add: bool = False, **filters: Any) -> dict[str, Any]:
+    def load_ontology(
+        self, source: StrPath = "clinical", *, add: bool = False, **filters: Any
+    ) -> dict[str, Any]:
         """Replace the vocabulary or `add` to it, and extract the stored documents again.
 
         The filters are `types`, `languages`, `term_sources` and `hierarchy_sources`; a table takes `encoding`.
