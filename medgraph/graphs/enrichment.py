@@ -43,7 +43,8 @@ class GraphSpace:
     children: np.ndarray
     parents: np.ndarray
     similarity: np.ndarray
-    reduction: float = REDUCTION
+    reduction: float
+    diagonal: np.ndarray  # of S
 
     @classmethod
     def build(
@@ -52,6 +53,7 @@ class GraphSpace:
         weights: np.ndarray,
         pairs: SimilarPairs,
         reduction: float = REDUCTION,
+        diagonal: np.ndarray | None = None,
     ) -> Self:
         """Keeps the pairs among the concepts. S is symmetric, so a pair that is given both ways is one link."""
         children, parents = concepts.positions(pairs.children), concepts.positions(pairs.parents)
@@ -61,11 +63,12 @@ class GraphSpace:
         order = order[usable[order]]
         ends = np.minimum(children, parents)[order], np.maximum(children, parents)[order]
         kept = order[np.unique(pair(*ends), return_index=True)[1]]
-        return cls(concepts, weights, children[kept], parents[kept], strengths[kept], reduction)
+        diagonal = np.ones(len(concepts)) if diagonal is None else diagonal
+        return cls(concepts, weights, children[kept], parents[kept], strengths[kept], reduction, diagonal)
 
     @cached_property
     def similarity_matrix(self) -> Matrix:
-        return self._symmetric(np.ones(len(self.concepts)), self.similarity)
+        return self._symmetric(self.diagonal, self.similarity)
 
     @cached_property
     def incidence(self) -> Matrix:
@@ -110,18 +113,18 @@ class GraphSpace:
         return matrix
 
     def arrays(self) -> Arrays:
-        names = ("weights", "children", "parents", "similarity")
+        names = ("weights", "children", "parents", "similarity", "diagonal")
         columns = {name: getattr(self, name) for name in names}
         return {**columns, "concepts": self.concepts.keys, "reduction": np.array([self.reduction])}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        columns = [arrays[name] for name in ("weights", "children", "parents", "similarity")]
         return cls(
             Columns(arrays["concepts"]),
-            columns[0],
-            columns[1],
-            columns[2],
-            columns[3],
+            arrays["weights"],
+            arrays["children"],
+            arrays["parents"],
+            arrays["similarity"],
             float(arrays["reduction"][0]),
+            arrays.get("diagonal", np.ones(len(arrays["concepts"]))),  # format 1 has none
         )

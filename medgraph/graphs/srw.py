@@ -15,9 +15,20 @@ def class_frequencies(counts: Matrix, membership: ByClass) -> ByClass:
     return present.T @ membership.astype(np.float32)
 
 
+def with_class_of_none(membership: ByClass) -> ByClass:
+    """Where some documents have no class, a last column makes them a class of their own."""
+    unlabelled = (membership.sum(axis=1) == 0)[:, None]
+    if not unlabelled.any():
+        return membership
+    if sparse.issparse(membership):
+        return sparse.hstack([membership, Matrix(unlabelled)], "csr")
+    return np.hstack([membership, unlabelled])
+
+
 def srw(counts: Matrix, membership: ByClass) -> np.ndarray:
-    """`membership` is documents by classes. A feature that no document of any class has weighs 0."""
-    anywhere = class_frequencies(counts, membership.sum(axis=1) > 0)
+    """`membership` is documents by classes, where an empty row means "none". An unused feature weighs 0."""
+    membership = with_class_of_none(membership)
+    anywhere = np.bincount(counts.indices, minlength=counts.shape[1])
     return srw_of_frequencies(class_frequencies(counts, membership), anywhere, membership.sum(axis=0))
 
 

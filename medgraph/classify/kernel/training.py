@@ -58,13 +58,20 @@ def graph_space(
 ) -> GraphSpace:
     counts = corpus.mentions(count_all)
     concepts = Columns.used_in(counts)
-    weights = srw(concepts.compact(counts), labels.matrix)
+    weights = srw(concepts.compact(counts), labels.membership)
     if not callable(similarity):
         return GraphSpace.build(concepts, weights, corpus.similar_pairs(similarity, count_all), reduction)
-    matrix = sparse.coo_array(similarity(corpus.vocabulary.ids(concepts.keys)))
-    if matrix.shape != (len(concepts),) * 2 or (matrix != matrix.T).nnz or (matrix.data < 0).any():
+    matrix = sparse.coo_array(similarity(corpus.vocabulary.ids(concepts.keys)), dtype=np.float64)
+    if matrix.shape != (len(concepts),) * 2 or not _is_similarity(matrix):
         raise InputError(
             "The similarity function must return a symmetric, non-negative matrix with a row for each id."
         )
     pairs = SimilarPairs(concepts.keys[matrix.row], concepts.keys[matrix.col], matrix.data)
-    return GraphSpace.build(concepts, weights, pairs, reduction)
+    return GraphSpace.build(concepts, weights, pairs, reduction, matrix.diagonal())
+
+
+def _is_similarity(matrix: sparse.coo_array) -> bool:
+    """A computed matrix, such as one of cosines, is symmetric only up to rounding."""
+    if not np.isfinite(matrix.data).all() or (matrix.data < 0).any():
+        return False
+    return bool(np.abs((matrix - matrix.T).data).max(initial=0) <= 1e-6 * matrix.data.max(initial=0))
