@@ -11,12 +11,13 @@ import numpy as np
 from medgraph import arrayfile
 from medgraph._util.arrays import nest, unnest
 from medgraph._util.files import StrPath
-from medgraph._util.texts import as_texts, in_batches
+from medgraph._util.texts import in_batches
 from medgraph.classify import migration
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.decision import Answers, Decision, Prediction, as_predictions, likeliest_first
 from medgraph.classify.core.scorer import Scorer, Scores
 from medgraph.classify.explanation import Explanation, evidence_of
+from medgraph.classify.inputs import texts_of
 from medgraph.classify.registry import method_named
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
@@ -89,7 +90,7 @@ class Model:
         def work(reading: Reading, batch: list[str]) -> T:
             return use(self.scorer.scores(self._corpus(reading, batch)))
 
-        return self.extractor.read_each(as_texts(texts), work)
+        return self.extractor.read_each(texts_of(texts), work)
 
     def _corpus(self, reading: Reading, texts: Sequence[str]) -> Corpus:
         return Corpus.of_reading(reading, texts, self.scorer.uses_words)
@@ -114,7 +115,7 @@ class Model:
             raise InputError(
                 f"The model has no label {label!r}. It has: {', '.join(map(str, self.classes))}."
             )
-        return [self._explain(text, label) for text in as_texts(texts)]
+        return [self._explain(text, label) for text in texts_of(texts)]
 
     def _explain(self, text: str, label: Any) -> Explanation:
         reading = self.extractor.read([text])
