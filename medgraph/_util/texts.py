@@ -30,7 +30,7 @@ def in_batches(
         yield batch
 
 
-def as_texts(texts: Any) -> list[str]:
+def as_texts(texts: Any, allow_missing: bool = True) -> list[str]:
     """A list, array, or pandas or Polars column as a list of strings. A missing text is empty."""
     if isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
         raise InputError("Expected several texts, such as a list of strings. For one text, pass [text].")
@@ -44,6 +44,8 @@ def as_texts(texts: Any) -> list[str]:
         if not isinstance(text, str):
             if not is_missing(text):
                 raise InputError(f"Text {position} is of type {type(text).__name__}. Pass strings.")
+            if not allow_missing:
+                raise InputError(f'Text {position} is missing. Drop its row, or fill it with "".')
             checked[position] = ""
         elif len(text) > LONGEST_TEXT:
             raise InputError(f"Text {position} is longer than {LONGEST_TEXT:,} characters. Split it.")

@@ -26,7 +26,7 @@ from medgraph.workspace.session import Session
 
 def make_estimator(method: str, parameters: dict[str, Any]) -> ConceptClassifier:
     estimator: ConceptClassifier = method_named(method).estimator_class()()
-    known = sorted(set(estimator.get_params()) - {"vocabulary", "extract", "references", "anchors"})
+    known = estimator.setting_names()
     if unknown := [name for name in parameters if name not in known]:
         raise InputError(f"The {method} method has no setting {unknown[0]!r}. It has: {', '.join(known)}.")
     estimator.set_params(**parameters).check_settings()

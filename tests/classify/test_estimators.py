@@ -6,8 +6,9 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.base import clone
+from sklearn.ensemble import VotingClassifier
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
 from sklearn.utils import estimator_checks
@@ -207,3 +208,137 @@ def test_a_kernels_path_to_a_child_points_down(vocabulary):
         .model_
     )
     assert model.explain(["Lung disease"], "a")[0].evidence[0].route == "Lung Diseases < Asthma"
+
+
+def test_labels_stay_as_the_caller_wrote_them(estimator):
+    texts = [f"{term}, day {day}" for term in ("Angina", "Asthma", "Aspirin") for day in range(3)]
+    labels = [genotype for genotype in ("AA", "Aa", "aa") for _ in range(3)]
+    assert list(estimator.fit(texts, labels).predict(texts)) == labels
+
+
+@pytest.mark.parametrize("state", [None, np.random.RandomState(1), np.int64(3)])
+def test_any_random_state(estimator, notes, state):
+    assert list(estimator.set_params(random_state=state).fit(*notes).predict(NEW)) == ["heart", "lung"]
+
+
+def test_measurements_and_missing_texts_are_refused(estimator, notes):
+    with pytest.raises(InputError, match="continuous"):
+        estimator.fit(notes[0], np.linspace(0, 1, 12))
+    with pytest.raises(InputError, match="Text 11 is missing"):
+        estimator.fit(pd.Series([*notes[0][:11], None]), notes[1])
+    with pytest.raises(InputError, match="Text 0 is missing"):
+        estimator.fit(notes[0], [1.0] * 6 + [2.0] * 5 + [np.nan]).predict([np.nan])
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting"),
+    [
+        (GraphClassifier, {"C": 0}),
+        (GraphClassifier, {"decay": 1.5}),
+        (GraphClassifier, {"vocabulary": "mesh"}),
+        (KernelClassifier, {"C": [1, -1]}),
+        (KernelClassifier, {"C": []}),
+        (KernelClassifier, {"count_all": "no"}),
+        (PrototypeClassifier, {"weighting": "M9"}),
+        (PrototypeClassifier, {"random_state": -1}),
+    ],
+)
+def test_a_wrong_setting_is_named(notes, kind, setting):
+    with pytest.raises(InputError, match=next(iter(setting))):
+        kind(**setting).fit(*notes)
+
+
+@pytest.mark.parametrize("kind", [GraphClassifier, PrototypeClassifier])
+@pytest.mark.parametrize(
+    "knowledge",
+    [
+        {"anchors": {"lung": "Lung Diseases", "heart": "D1"}},
+        {"anchors": {"lung": "Lung Diseases", "heart": []}},
+        {"references": REFERENCES},
+    ],
+)
+def test_anchors_follow_the_labels_that_scikit_learn_numbers(vocabulary, notes, kind, knowledge):
+    estimator = kind(vocabulary, **knowledge)
+    texts, labels = np.array(notes[0]), np.array(notes[1])
+    numbered = cross_val_predict(estimator, texts, labels, cv=2, method="predict_proba")
+    for train, test in StratifiedKFold(2).split(texts, labels):
+        named = clone(estimator).fit(texts[train], labels[train]).predict_proba(texts[test])
+        np.testing.assert_allclose(numbered[test], named, atol=0.02)
+    vote = VotingClassifier([("a", estimator), ("b", KernelClassifier(vocabulary))], voting="soft")
+    assert list(vote.fit(texts, labels).predict(NEW)) == ["heart", "lung"]
+
+
+def test_anchors_whose_class_cannot_be_told_are_refused(vocabulary, notes):
+    with pytest.raises(InputError, match="empty list"):
+        GraphClassifier(vocabulary, anchors={"lung": "Asthma"}).fit(notes[0], [0] * 6 + [1] * 6)
+
+
+def test_an_anchor_file_names_numbered_classes(vocabulary, tmp_path):
+    (tmp_path / "anchors.csv").write_text("label,concept\n10,Heart Diseases\n2,Lung Diseases\n")
+    estimator = GraphClassifier(vocabulary, anchors=tmp_path / "anchors.csv").fit(["One", "Two"], [10, 2])
+    assert list(estimator.predict(NEW)) == [10, 2]
+
+
+def test_a_custom_similarity_keeps_its_diagonal(vocabulary, notes, tmp_path):
+    def similarity(ids):
+        return np.full((len(ids), len(ids)), 0.1) + np.diag(np.arange(len(ids)))
+
+    KernelClassifier(vocabulary, similarity=similarity).fit(*notes).save(tmp_path / "model")
+    model = load_model(tmp_path / "model")
+    space = model.scorer.space
+    np.testing.assert_allclose(space.similarity_matrix.toarray(), similarity(space.concepts))
+    (why,) = model.explain(NEW[:1])
+    assert np.isclose(sum(each.share for each in why.evidence), why.score, atol=1e-4)
+
+
+@pytest.mark.parametrize("form", ["improved", "published"])
+def test_a_prototype_counts_denials_only_on_request(vocabulary, notes, form):
+    texts = ["No asthma.", "Her mother has asthma."]
+    estimator = PrototypeClassifier(vocabulary, form=form, anchors={"lung": "Asthma", "heart": "Angina"})
+    assert estimator.fit(*notes).model_.predict(texts) == [None, None]
+    assert estimator.set_params(count_all=True).fit(*notes).model_.predict(texts) == ["lung", "lung"]
+
+
+@pytest.mark.parametrize("table", [list, pd.DataFrame, pl.DataFrame])
+def test_a_model_answers_each_row_of_a_table(vocabulary, notes, table):
+    rows = [
+        {"id": "a", "Text": "Seen today.", "title": "Angina and heart failure"},
+        {"id": None, "Text": None, "title": None},
+        {"id": "a", "Text": NEW[1], "title": None},
+    ]
+    model = KernelClassifier(vocabulary).fit(*notes).model_
+    assert [row["label"] for row in model.classify(table(rows))] == ["heart", None, "lung"]
+    assert [why.label for why in model.explain(table(rows))] == ["heart", None, "lung"]
+    with pytest.raises(InputError, match="no column `text`"):
+        model.classify(table([{"id": "a", "note": "Angina"}]))
+
+
+@pytest.mark.parametrize("classes", [["heart"], ["heart", "lung"]])
+@pytest.mark.parametrize("kind", KINDS[1:])
+def test_none_is_an_answer(vocabulary, notes, kind, classes):
+    estimator = kind(vocabulary)
+    well = [f"{term} on day {day}. No angina." for term in ("Aspirin", "Fever") for day in range(6)]
+    texts = [f"{text} Fever, aspirin." for text in notes[0]] + well
+    labels = [[label] if label in classes else [] for label in notes[1]] + [[]] * len(well)
+    new = [
+        "Angina, heart failure and a heart attack. Fever, aspirin.",
+        "Fever, given aspirin.",
+        "Denies angina. Fever.",
+    ]
+    assert estimator.fit(texts, labels).predict(new) == [["heart"], [], []]
+    assert estimator.score(new, [["heart"], [], []]) == 1
+    if len(classes) > 1:
+        rows = MultiLabelBinarizer(sparse_output=True).fit_transform(labels)
+        assert estimator.fit(texts, rows).predict(new).tolist() == [[1, 0], [0, 0], [0, 0]]
+
+
+def test_labels_may_be_codes(estimator, notes, terms_file):
+    codes = [{"heart": "d1", "lung": "D2"}[label] for label in notes[1]]
+    (row,) = estimator.set_params(codes=terms_file).fit(notes[0], codes).model_.classify(NEW[:1])
+    assert (row["label"], row["name"]) == ("D1", "Heart Diseases")
+
+
+@pytest.mark.parametrize("kind", KINDS[1:])
+def test_the_papers_methods_refuse_thousands_of_labels(vocabulary, kind):
+    with pytest.raises(InputError, match=r"up to 1,000 labels, and the data has 1,001. Use the graph"):
+        kind(vocabulary).fit(["Angina"] * 1001, range(1001))

@@ -8,7 +8,6 @@ import numpy as np
 
 from medgraph._util.arrays import Arrays, nest
 from medgraph.classify.core.corpus import Corpus
-from medgraph.classify.core.features import Counting
 from medgraph.classify.core.scorer import Scores, Shares
 from medgraph.extract.mentions import Reading
 from medgraph.graphs.matrices import (
@@ -32,12 +31,17 @@ class VectorWeighting:
     unit_length: bool
     decay: float  # per hop upward; 0 keeps to the mentioned concepts, as published
     types: list[str]
-    count_all: bool
+    unaffirmed: float = 0.0  # what a mention that is not affirmed counts for
+    opening_bonus: float = 0.0  # what a mention in the title or first words counts for on top
 
     def mentioned(self, corpus: Corpus) -> Matrix:
-        counts = (
-            Counting(self.decay).mentioned(corpus, "exact") if self.decay else corpus.mentions(self.count_all)
-        )
+        counts, opening = corpus.mentions(), corpus.counts["opening"]
+        if self.unaffirmed:
+            counts = counts + corpus.unaffirmed() * np.float32(self.unaffirmed)
+        else:  # the opening's counts include denials
+            opening = opening.minimum(counts)
+        if self.opening_bonus:
+            counts = counts + opening * np.float32(self.opening_bonus)
         return corpus.of_types(counts, self.types)
 
     def frequencies(self, corpus: Corpus) -> Matrix:
@@ -172,4 +176,7 @@ class PrototypeScorer:
 def _from_format_1(meta: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
     weighting = dict(meta["recipe"])
     weighting["scheme"] = weighting.pop("weighting")
+    count_all = weighting.pop("count_all")
+    improved = weighting["decay"] > 0
+    weighting |= {"unaffirmed": 0.3, "opening_bonus": 2.0} if improved else {"unaffirmed": float(count_all)}
     return meta | {"weighting": weighting}, arrays | {"idf": arrays["rarity"]}

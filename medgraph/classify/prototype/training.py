@@ -1,7 +1,7 @@
 """Training the `prototype` method, in its published and its improved form."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -14,9 +14,10 @@ from medgraph.classify.prototype import linear_program
 from medgraph.classify.prototype.scorer import Prototypes, PrototypeScorer, PrototypeSpace, VectorWeighting
 from medgraph.errors import InputError
 from medgraph.graphs.matrices import WIDTH, Columns, Matrix, tally, unit_rows, with_ancestors
-from medgraph.graphs.srw import class_frequencies
+from medgraph.graphs.srw import class_frequencies, with_class_of_none
 
 BETA = 0.01
+_DECAY, _OPENING_BONUS = 0.55, 2.0
 _PENALTY = 0.2
 _REFERENCE_WORTH = 3.0  # documents
 _SMOOTHING = 0.05
@@ -35,6 +36,27 @@ class Form:
     published: bool
     per_class: bool
     class_frequency: bool
+
+    @classmethod
+    def of(
+        cls,
+        published: bool,
+        scheme: str | None = None,
+        unit_length: bool | None = None,
+        count_all: bool = False,
+        per_class: bool = True,
+        class_frequency: bool = False,
+    ) -> Self:
+        """What is None follows from the form."""
+        weighting = VectorWeighting(
+            scheme or ("M0" if published else "log"),
+            unit_length=not published if unit_length is None else bool(unit_length),
+            decay=0 if published else _DECAY,
+            types=["medical"],
+            unaffirmed=1.0 if count_all else 0.0,
+            opening_bonus=0.0 if published else _OPENING_BONUS,
+        )
+        return cls(weighting, published, bool(per_class), bool(class_frequency))
 
 
 def train_prototype(
@@ -75,10 +97,13 @@ def _tempered(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The program's coefficients and d0, drawn towards the untrained ones the fewer documents it saw."""
     seen = truth.matrix.any(axis=0)
-    start = np.where(seen, solution.start, np.median(solution.start[seen]))  # else pushed away for ever
+    # The program pushes a class without documents away for ever.
+    start = np.where(seen, solution.start, np.median(solution.start[seen]) if seen.any() else 0)
 
     def spread(coefficients: np.ndarray, start: np.ndarray | float) -> float:
-        return float(np.sqrt(((terms * coefficients).sum(axis=2) + start).var(axis=1).mean())) + 1e-9
+        distances = (terms * coefficients).sum(axis=2) + start
+        compared = 1 if len(truth.classes) > 1 else 0  # a lone class can differ only among documents
+        return float(np.sqrt(distances.var(axis=compared).mean())) + 1e-9
 
     belief = len(truth) / (len(truth) + _EVEN_BELIEF_AT * len(truth.classes))
     scale = spread(solution.coefficients, start) / spread(untrained, 0)
@@ -113,37 +138,50 @@ def reference_frequencies(task: TrainingSet, weighting: VectorWeighting) -> Matr
 
 
 def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, form: Form) -> PrototypeSpace:
-    weighting, membership = form.weighting, labels.matrix
     in_documents, in_references = Columns.used_in(frequencies).keys, Columns.used_in(references).keys
-    restricted = form.published and references.nnz and len(labels)
-    columns = Columns(
-        np.intersect1d(in_documents, in_references) if restricted else np.union1d(in_documents, in_references)
-    )
+    if form.published and references.nnz and len(labels):
+        columns = Columns(np.intersect1d(in_documents, in_references))
+    else:
+        columns = Columns(np.union1d(in_documents, in_references))
     documents, texts = columns.compact(frequencies), columns.compact(references)
 
-    frequency_in_class = class_frequencies(documents, membership).astype(np.float64)
-    described = texts.T.toarray() > 0
-    idf = np.ones(len(columns))
-    if weighting.scheme in ("M4", "M5") and len(labels):
-        idf *= np.log(len(labels) / np.maximum(np.bincount(documents.indices, minlength=len(columns)), 1))
-    if form.class_frequency:
-        idf *= np.log(
-            len(labels.classes)
-            / np.maximum((frequency_in_class > 0 if len(labels) else described).sum(axis=1), 1)
-        )
-    vectors = weighting.vectors(documents, idf)
-
+    # The documents without a label get no prototype, but a concept that they share is typical of no class.
+    membership = with_class_of_none(labels.matrix)
+    texts.resize(membership.shape[1], len(columns))
     sizes = np.maximum(membership.sum(axis=0), 1)
-    sums, described_as = vectors.T @ membership, weighting.vectors(texts, idf).T.toarray()
-    if form.published:
-        specificity = frequency_in_class / sizes if len(labels) else described.astype(np.float64)
-        values = {"references": described_as} if references.nnz else {"documents": sums / sizes}
+    if len(labels):
+        frequency_in_class = class_frequencies(documents, membership).astype(np.float64)
     else:
-        # p(C|i), with large classes damped; squared, so that a concept must be typical of one class.
-        mass = sums / np.sqrt(sizes / sizes.mean()) + _REFERENCE_WORTH * described_as
-        specificity = (mass / (mass.sum(axis=1, keepdims=True) + _SMOOTHING)) ** 2
-        values = {"references": described_as} if references.nnz else {}
+        frequency_in_class = (texts.T.toarray() > 0).astype(np.float64)
+    idf = _idf(documents, frequency_in_class, form)
+    sums = form.weighting.vectors(documents, idf).T @ membership
+    described = form.weighting.vectors(texts, idf).T.toarray()
+
+    values = {"references": described} if references.nnz else {}
+    if form.published:
+        specificity = frequency_in_class / sizes
+        values = values or {"documents": sums / sizes}
+    else:
+        specificity = _typicality(sums, sizes, described)
         if len(labels):
             values["documents"] = unit_rows(Matrix(sums.T**_FLATTENING)).T.toarray()
-    prototypes = {origin: Prototypes(prototype, specificity) for origin, prototype in values.items()}
-    return PrototypeSpace(weighting, columns, idf, prototypes)
+    own = slice(len(labels.classes))
+    prototypes = {origin: Prototypes(each[:, own], specificity[:, own]) for origin, each in values.items()}
+    return PrototypeSpace(form.weighting, columns, idf, prototypes)
+
+
+def _idf(documents: Matrix, frequency_in_class: np.ndarray, form: Form) -> np.ndarray:
+    features, classes = frequency_in_class.shape
+    idf = np.ones(features)
+    if form.weighting.scheme in ("M4", "M5") and documents.shape[0]:
+        document_frequency = np.bincount(documents.indices, minlength=features)
+        idf *= np.log(documents.shape[0] / np.maximum(document_frequency, 1))
+    if form.class_frequency:
+        idf *= np.log(classes / np.maximum((frequency_in_class > 0).sum(axis=1), 1))
+    return idf
+
+
+def _typicality(sums: np.ndarray, sizes: np.ndarray, described: np.ndarray) -> np.ndarray:
+    """p(C|i), with large classes damped; squared, so that a concept must be typical of one class."""
+    mass = sums / np.sqrt(sizes / sizes.mean()) + _REFERENCE_WORTH * described
+    return np.asarray((mass / (mass.sum(axis=1, keepdims=True) + _SMOOTHING)) ** 2)

@@ -16,11 +16,10 @@ from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.svm import fit_classifier, linear_scores
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.core.tuning import COSTS, choose_cost
-from medgraph.classify.estimators import PrototypeClassifier
 from medgraph.classify.kernel.training import graph_space
 from medgraph.classify.prototype import linear_program
 from medgraph.classify.prototype.scorer import PrototypeSpace
-from medgraph.classify.prototype.training import prototype_space, reference_frequencies
+from medgraph.classify.prototype.training import Form, prototype_space, reference_frequencies
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
 from medgraph.graphs.matrices import Matrix, unit_rows
 
@@ -28,7 +27,7 @@ _LVQ_EPOCHS, _LVQ_RATE = 5, 0.02
 
 
 def _features(task: TrainingSet, test: Corpus, weighting: str) -> tuple[PrototypeSpace, Matrix, Matrix]:
-    form = PrototypeClassifier(form="published", weighting=weighting).settings()
+    form = Form.of(published=True, scheme=weighting)
     frequencies = form.weighting.frequencies(task.corpus)
     space = prototype_space(frequencies, task.labels, reference_frequencies(task, form.weighting), form)
     return space, space.vectors(frequencies), space.vectors(form.weighting.frequencies(test))

@@ -41,7 +41,7 @@ def test_the_published_form_worked_by_hand(vocabulary):
 )
 def test_weightings(weighting, expected):
     idf = np.full(2, 2.0 if weighting in ("M4", "M5") else 1.0)
-    vector = VectorWeighting(weighting, False, 0, [], False).vectors(Matrix([[4.0, 1.0]]), idf)
+    vector = VectorWeighting(weighting, False, 0, []).vectors(Matrix([[4.0, 1.0]]), idf)
     np.testing.assert_allclose(vector.toarray()[0], expected, atol=1e-3)
 
 

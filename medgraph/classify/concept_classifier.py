@@ -1,0 +1,258 @@
+"""scikit-learn's classifier interface, once for all methods."""
+
+from abc import ABCMeta, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from numbers import Integral
+from os import PathLike
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from medgraph._util.files import StrPath
+from medgraph._util.texts import as_texts
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.decision import Decision
+from medgraph.classify.core.scorer import Scorer
+from medgraph.classify.core.training_set import TrainingSet, require_two_classes
+from medgraph.classify.explanation import Explanation
+from medgraph.classify.model import Model
+from medgraph.classify.targets import knowledge_for, read_targets
+from medgraph.classify.text_estimator import TextEstimator
+from medgraph.errors import InputError
+from medgraph.graphs.matrices import with_values
+from medgraph.loader.code_sets import load_code_set
+from medgraph.ontology.code_set import CodeSet
+
+Trained = tuple[Scorer, Decision, dict[str, Any]]  # and facts for people
+
+# The parameters that say what to learn from. The others are settings, which `--set` may change.
+_INPUTS = {"vocabulary", "extract", "references", "anchors", "codes"}
+
+
+class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
+    """A method has only to list its parameters and to give `_train`."""
+
+    _parameter_constraints: ClassVar[dict[str, Any]] = {
+        **TextEstimator._parameter_constraints,
+        "codes": [str, PathLike, CodeSet, None],
+        "random_state": ["random_state"],
+    }
+    uses_words: ClassVar[bool] = False
+    predicts_unseen_codes: ClassVar[bool] = False
+    most_classes: ClassVar[int | None] = None  # for a method that keeps a table of features by classes
+    codes: StrPath | CodeSet | None
+    random_state: Any
+
+    @abstractmethod
+    def _train(self, task: TrainingSet, seed: int) -> Trained: ...
+
+    def fit(self, X: Iterable[str], y: Any = None, groups: Sequence[Any] | None = None) -> Self:
+        """Learn from labelled texts.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts, as a list, an array, or a pandas or Polars column.
+        y : array-like, optional
+            For each text a label, a list of labels, or a row of 0 and 1. An empty list, or a row of
+            zeros, says that no label applies. A text whose label is None is left out. With references,
+            anchors or, for `GraphClassifier`, codes, `y` is not needed.
+        groups : sequence, optional
+            Texts of one group, such as a patient, stay together in the inner folds.
+
+        Returns
+        -------
+        self
+            The fitted estimator, with `classes_` and `model_`.
+        """
+        self._validate_params()
+        texts = as_texts(X, allow_missing=False)
+        references, anchors = getattr(self, "references", None), getattr(self, "anchors", None)
+        from_codes = self.codes is not None and self.predicts_unseen_codes
+        if y is None and references is None and anchors is None and not from_codes:
+            raise InputError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        targets = read_targets([None] * len(texts) if y is None else y)
+        references, anchors = knowledge_for(targets, references, anchors)
+        extractor = self._extractor()
+        task, _ = TrainingSet.build(
+            extractor,
+            Corpus.read(extractor, texts, self.uses_words),
+            targets.values,
+            None if groups is None else list(groups),
+            references,
+            anchors,
+            range(targets.indicator_width),
+            None if self.codes is None else load_code_set(self.codes),
+        )
+        self.model_ = self.train(task)
+        self.classes_ = np.array(self.model_.classes)
+        self.indicator_output_ = targets.indicator_width > 0
+        return self
+
+    def predict(self, X: Iterable[str]) -> Any:
+        """Label texts.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+
+        Returns
+        -------
+        ndarray or list of lists
+            In the form that `y` had. With one label a text it is always a class, as scorers need,
+            where `model_.predict` may answer None.
+        """
+        texts = self._texts(X)
+        chosen, probabilities, _ = self.model_.answers(texts)
+        if not self.model_.multilabel:
+            return self.classes_[probabilities.argmax(axis=1)] if texts else self.classes_[:0]
+        given = with_values(chosen, np.ones(chosen.nnz, int))
+        if self.indicator_output_:
+            return given.toarray()
+        return [self.classes_[sorted(columns)].tolist() for columns in given.tolil().rows]
+
+    def predict_proba(self, X: Iterable[str]) -> np.ndarray:
+        """Give each class's probability.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+
+        Returns
+        -------
+        ndarray
+            Texts by `classes_`.
+        """
+        texts = self._texts(X)
+        return self.model_.predict_proba(texts)
+
+    def decision_function(self, X: Iterable[str]) -> np.ndarray:
+        """Give the scores that the probabilities are made from.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+
+        Returns
+        -------
+        ndarray
+            Texts by `classes_` or, with one of two classes a text, the second one's lead.
+        """
+        texts = self._texts(X)
+        scores, _ = self.model_.scores(texts)
+        binary = scores.shape[1] == 2 and not self.model_.multilabel
+        return scores[:, 1] - scores[:, 0] if binary else scores
+
+    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
+        """Measure the accuracy.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+        y : array-like
+            Their true labels, in the form that `fit` was given.
+        sample_weight : array-like, optional
+            A weight for each text.
+
+        Returns
+        -------
+        float
+            The share of texts whose labels are all right.
+        """
+        check_is_fitted(self)
+        if not self.model_.multilabel or self.indicator_output_:
+            return float(super().score(X, y, sample_weight))
+        right = [set(found) == set(given) for found, given in zip(self.predict(X), y, strict=True)]
+        return float(np.average(right, weights=sample_weight))
+
+    def explain(self, X: Sequence[str]) -> list[Explanation]:
+        """Say why each text gets its label.
+
+        Parameters
+        ----------
+        X : sequence of str
+            The texts.
+
+        Returns
+        -------
+        list of Explanation
+            One for each text.
+        """
+        texts = self._texts(X)
+        return self.model_.explain(texts)
+
+    def save(self, path: StrPath) -> None:
+        """Write the model, for `load_model` and the command line.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write.
+        """
+        check_is_fitted(self)
+        self.model_.save(path)
+
+    def _texts(self, X: Iterable[str]) -> list[str]:
+        check_is_fitted(self)
+        return as_texts(X, allow_missing=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    # The workspace and evaluation have counted their documents already, and train through these.
+
+    @classmethod
+    def setting_names(cls) -> list[str]:
+        """:meta private:"""
+        return sorted(set(cls._get_param_names()) - _INPUTS)
+
+    def check_settings(self) -> None:
+        """:meta private:"""
+        self._validate_params()
+
+    def check_knowledge(self, given: bool) -> None:
+        """:meta private:"""
+        if given and not hasattr(self, "references"):
+            raise InputError("This method takes no references or anchors. Use the graph or prototype method.")
+
+    def check_class_count(self, count: int) -> None:
+        """:meta private:"""
+        if self.most_classes and count > self.most_classes:
+            raise InputError(
+                f"This method takes up to {self.most_classes:,} labels, and the data has {count:,}. "
+                "Use the graph method, which takes any number."
+            )
+
+    def train(self, task: TrainingSet) -> Model:
+        """:meta private:"""
+        self._validate_params()
+        self.check_knowledge(bool(len(task.references) or len(task.anchors)))
+        self.check_class_count(len(task.labels.classes))
+        if not self.predicts_unseen_codes:
+            require_two_classes(task.labels.classes, has_none=task.labels.multilabel)
+        scorer, decision, facts = self._train(task, self._seed())
+        classes = task.classes_and_codes if self.predicts_unseen_codes else task.labels.classes
+        return Model(
+            task.corpus.vocabulary,
+            task.extractor.options,
+            classes,
+            scorer,
+            replace(decision, may_answer_none=task.may_answer_none),
+            {"documents": len(task.labels), **facts},
+            task.names_of(classes),
+        )
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
