@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ import orjson
 import xxhash
 
 from medgraph._util.files import StrPath
+from medgraph._util.progress import log
 from medgraph._util.texts import LONGEST_TEXT
 from medgraph.errors import InputError
+from medgraph.loader.label_table import LabelTable
 from medgraph.loader.labels import LabelReader
 from medgraph.loader.read_options import ReadOptions
 from medgraph.loader.streams import existing, open_text, suffix_of, visible_files
@@ -21,6 +24,11 @@ from medgraph.loader.tables import JSON_LINES, PARQUET, Row, TableReader, cell_t
 
 _TEXT_FILES = (".txt", ".text", ".md")
 _LONGEST_NAME = 1000  # of an id or a label
+_EXCEL_CELL = 32_767
+_TEXT_COLUMNS = ("text", "note_text")
+# A note's own id, and another column by which its table is known: MIMIC-IV, OMOP's NOTE and MIMIC-III.
+_KNOWN_IDS = (("note_id", "subject_id"), ("note_id", "note_text"), ("row_id", "subject_id"))
+_SWAPPED = "The columns seem to be swapped. Correct the header, or give --text-column and --id-column."
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -82,9 +90,7 @@ class Document:
         for written, value in self.columns.items():
             if column_key(written) == column_key(name):
                 return value
-        raise InputError(
-            f"Document {self.id} has no column {name!r}. It has: {', '.join(self.columns) or 'none'}."
-        )
+        raise InputError(f"A document has no column {name!r}. It has: {', '.join(self.columns) or 'none'}.")
 
 
 # A file or folder, or texts, or records such as {"id": …, "text": …, "label": …}.
@@ -114,10 +120,7 @@ def read_documents(
             upsert = "INSERT INTO ids VALUES (?, 1) ON CONFLICT DO UPDATE SET uses = uses + 1 RETURNING uses"
             if (uses := seen.execute(upsert, (key,)).fetchone()[0]) > 1:
                 if given:
-                    raise InputError(
-                        f"{row.place}: the id {given[:60]!r} is used twice. Give each document its own id, "
-                        "name another column with --id-column, or rename the column to have ids made."
-                    )
+                    raise _repeated_id(row, given)
                 document.id += f"-{uses}"
             count += 1
             yield document
@@ -126,18 +129,32 @@ def read_documents(
     builder.finish()
 
 
+def _repeated_id(row: Row, repeated: str) -> InputError:
+    if _is_sentence(repeated):
+        return InputError(f"{row.place}: its id is used twice, and is a sentence. {_SWAPPED}")
+    return InputError(
+        f"{row.place}: its id is used twice. Give each document one row and its own id, name another column "
+        "with --id-column, or rename the column to have ids made. To give a note several codes, "
+        "keep them in a second table: --labels FILE --on COLUMN."
+    )
+
+
+def _is_sentence(cell: str) -> bool:
+    return cell.count(" ") > 2
+
+
 def _rows(source: DocumentSource, options: ReadOptions, labels: bool) -> Iterator[Row]:
     chosen = [options.id_column, options.title_column]
     if labels:
-        chosen += [options.label_column, *options.label_columns]
+        chosen += [options.on] if options.labels else [options.label_column, *options.label_columns]
     named = [[name] for name in chosen if name]
     remedy = "Check the header, or name your columns with --text-column, --id-column and --label-column."
-    tables = TableReader([[options.text_column or "text"], *named], options.encoding, options.sheet, remedy)
+    tables = TableReader([_text_columns(options), *named], options.encoding, options.sheet, remedy)
     if (path := source_path(source)) is None:
         yield from tables.records((f"Document {at}", item) for at, item in enumerate(_items(source), 1))
     elif path.is_dir():
         yield from _folder(path, tables, options)
-    elif suffix_of(path) in _TEXT_FILES and not options.text_column and not _is_table(path, options):
+    elif suffix_of(path) in _TEXT_FILES and not (options.text_column or _is_table(path, options)):
         row = _text_file(path, path.stem, options)
         if row.values["text"].strip():
             yield row
@@ -147,7 +164,9 @@ def _rows(source: DocumentSource, options: ReadOptions, labels: bool) -> Iterato
 
 def _items(source: Any) -> Iterable[Any]:
     if hasattr(source, "iter_rows"):  # Polars
-        return source.iter_rows(named=True)
+        from medgraph.loader.tables.parquet import frame_records
+
+        return frame_records(source)
     if hasattr(source, "columns"):  # pandas
         # pandas reads an empty cell as NaN, which must not pass for JSON's null, "unlabelled".
         empty_cells = source.map(lambda value: isinstance(value, float))
@@ -155,11 +174,12 @@ def _items(source: Any) -> Iterable[Any]:
     return (dict(item) if isinstance(item, Mapping) else item for item in source)
 
 
+def _text_columns(options: ReadOptions) -> tuple[str, ...]:
+    return (options.text_column,) if options.text_column else _TEXT_COLUMNS
+
+
 def _is_table(path: Path, options: ReadOptions) -> bool:
-    """Excel saves tab-separated tables as .txt."""
-    with open_text(path, options.encoding) as stream:
-        names = re.split("[\t,;|]", stream.readline(10_000))
-    return len(names) > 1 and "text" in [column_key(name.strip().strip('"')) for name in names]
+    return TableReader([_TEXT_COLUMNS], options.encoding).is_table(path)
 
 
 def _text_file(path: Path, name: str, options: ReadOptions, label: str | None = None) -> Row:
@@ -193,20 +213,34 @@ def _folder(folder: Path, tables: TableReader, options: ReadOptions) -> Iterator
             yield _text_file(path, name, options, inside.parts[0] if len(inside.parts) > 1 else None)
 
 
+@lru_cache(maxsize=64)
+def _id_column(*columns: str) -> str:
+    keys = set(map(column_key, columns))
+    known = (own for own, other in _KNOWN_IDS if own in keys and other in keys)
+    return "id" if "id" in keys else next(known, "id")
+
+
 class _DocumentBuilder:
     def __init__(self, options: ReadOptions, labels: bool) -> None:
         self._options = options
-        self._labels = LabelReader(options) if labels else None
+        self._labels: LabelReader | LabelTable | None = None
+        if labels:
+            self._labels = LabelTable(options) if options.labels else LabelReader(options)
+        self._cut_at: list[str] = []
+        self._any_words = False
+        self._words_as_id_at = ""
 
     def build(self, row: Row) -> Document | None:
         options = self._options
-        text_column = row.column(options.text_column or "text") or "text"
+        text_column = row.column(*_text_columns(options)) or "text"
         text = row.as_text(text_column, row.values[text_column])
         others = {name: value for name, value in row.values.items() if name != text_column}
         if not text.strip() and others and not any(cell_text(value).strip() for value in others.values()):
             return None
         title = " ".join(row.text(options.title_column or "title").split())
-        document = Document(row.text(options.id_column or "id").strip(), text, title=title, columns=others)
+        document = Document(
+            row.text(options.id_column or _id_column(*row.values)).strip(), text, title=title, columns=others
+        )
         if self._labels:
             names, document.multilabel = self._labels.read(row)
             document.labels, document.no_label_applies = names or [], names == []
@@ -218,9 +252,25 @@ class _DocumentBuilder:
             raise InputError(
                 f"{row.place}: an id or label is longer than {_LONGEST_NAME} characters. Check the columns."
             )
+        if len(text) == _EXCEL_CELL:
+            self._cut_at.append(row.place)
+        if not self._any_words:
+            self._any_words = any(map(str.isalpha, text))
+            if text and _is_sentence(document.id):
+                self._words_as_id_at = self._words_as_id_at or row.place
         return document
 
     def finish(self) -> None:
+        if self._words_as_id_at and not self._any_words:
+            raise InputError(
+                f"{self._words_as_id_at}: the id is a sentence, and no text has a word. {_SWAPPED}"
+            )
+        if self._cut_at:
+            log.warning(
+                "%s: the text has exactly 32,767 characters, the most that a cell holds, so Excel probably "
+                "cut it (texts like it: %d). Export the notes again without Excel.",
+                *(self._cut_at[0], len(self._cut_at)),
+            )
         if self._labels:
             self._labels.finish()
 
@@ -229,4 +279,6 @@ def dump_columns(document: Document) -> str:
     try:
         return orjson.dumps(document.columns, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
     except orjson.JSONEncodeError as error:
-        raise InputError(f"Document {document.id}: its other columns cannot be stored ({error}).") from None
+        raise InputError(
+            f"A document's other columns cannot be stored ({error}). Remove that column."
+        ) from None

@@ -10,7 +10,7 @@ from medgraph.errors import InputError
 from medgraph.loader.read_options import ReadOptions
 from medgraph.loader.tables import Row, column_key
 
-LIST_SEPARATORS = re.compile(r"[;|\n]")
+_LIST_SEPARATORS = re.compile(r"[;|\n]")
 _ANY_SEPARATOR = re.compile(r"[,;|]")
 _QUOTED_LIST = re.compile(r"""\[\s*['"].*['"]\s*\]""")
 _WHOLE_NUMBER = re.compile(r"\d+(\.0)?")
@@ -25,8 +25,8 @@ class RowLabels(NamedTuple):
 class LabelReader:
     """Reads the rows of one source. `finish` then refuses what shows only in all of them together."""
 
-    def __init__(self, options: ReadOptions) -> None:
-        self._options = options
+    def __init__(self, options: ReadOptions, columns: tuple[str, ...] = ("label", "labels")) -> None:
+        self._options, self._columns = options, columns
         self._first_places: dict[str, str] = {}
         self._comma_at: str | None = None
         self._separated = False
@@ -53,7 +53,7 @@ class LabelReader:
             raise InputError(
                 f"{row.place}: there is both `label` and `labels`. Choose one with --label-column."
             )
-        return row.column("label", "labels")
+        return row.column(*self._columns)
 
     def _from_cell(self, row: Row, column: str) -> RowLabels:
         value = row.values[column]
@@ -88,7 +88,7 @@ class LabelReader:
                 raise InputError(f'{row.place}: write its labels as a;b or as ["a", "b"].')
         if separator:
             return cell.split(separator)
-        parts = LIST_SEPARATORS.split(cell)
+        parts = _LIST_SEPARATORS.split(cell)
         self._separated |= len(parts) > 1
         self._comma_at = self._comma_at or (row.place if "," in cell else None)
         return parts

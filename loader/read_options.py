@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from medgraph._util.files import StrPath
 from medgraph.errors import InputError
 
 EMPTY_LABELS = ("none", "unknown")
@@ -27,6 +28,11 @@ class ReadOptions:
         Without it, such a cell is an error, except in a single `label` column, where it is "unknown".
     label_columns : sequence of str, optional
         One column for each label, which holds 1 where the label applies and 0 where it does not.
+    labels : str or path, optional
+        A second table, with a row for each label of a key. The options about labels then apply to it,
+        and `empty_labels` also says what a key means that it lacks.
+    on : str, optional
+        The column of keys that the documents and `labels` share, such as an admission's id.
     """
 
     text_column: str | None = None
@@ -38,6 +44,8 @@ class ReadOptions:
     sheet: str | None = None
     empty_labels: str | None = None
     label_columns: Sequence[str] = ()
+    labels: StrPath | None = None
+    on: str | None = None
 
     def __post_init__(self) -> None:
         columns = self.label_columns or ()
@@ -46,3 +54,7 @@ class ReadOptions:
             raise InputError(f"--empty-labels is {self.empty_labels!r}. Give none or unknown.")
         if self.label_columns and (self.label_column or self.label_separator):
             raise InputError("--label-columns goes with neither --label-column nor --label-separator.")
+        if bool(self.labels) != bool(self.on):
+            raise InputError(
+                "--labels FILE and --on COLUMN go together: the table, and the column to join it by."
+            )

@@ -83,10 +83,12 @@ def documents(required: bool = True) -> Callable[[Command], Command]:
                 "--label-separator", metavar="MARK", help="What stands between a document's labels."
             ),
             listed("--label-columns", help="One column of 0 and 1 for each label."),
+            click.option("--labels", metavar="FILE", help="A second table, with a row for each label."),
+            click.option("--on", metavar="COLUMN", help="The column that joins --labels to the documents."),
             click.option(
                 "--empty-labels",
                 type=click.Choice(EMPTY_LABELS),
-                help="What an empty cell of labels means: no label applies, or nobody has labelled it.",
+                help="What an empty cell of labels, or a key that --labels lacks, means: no label, or unlabelled.",
             ),
             encoding,
             click.option("--sheet", metavar="NAME", help="The sheet of a spreadsheet."),
