@@ -1,7 +1,7 @@
 """Named sets of semantic types: UMLS type ids, and the MeSH branches that stand in for them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from medgraph.errors import InputError
 
@@ -34,8 +34,36 @@ def resolve(wanted: Iterable[str], known: Iterable[str] = ()) -> frozenset[str]:
                 f"{name!r} is not a semantic type. Use a UMLS type such as T047, a MeSH branch such as "
                 f"C or F03, or one of: {', '.join(NAMED_SETS)}."
             )
+        if not _can_tell(meant, own.values(), named_set=folded in NAMED_SETS):
+            raise InputError(f"This vocabulary cannot tell the type {name!r}. {_advice(own.values())}")
         codes |= meant
     return frozenset(codes)
+
+
+def _scheme(name: str) -> str:
+    if not _CODE.fullmatch(name):
+        return "own"
+    return "UMLS" if name.startswith("T") else "MeSH"
+
+
+def _can_tell(codes: set[str], known: Collection[str], named_set: bool) -> bool:
+    """A named set suits a vocabulary without types too, whose concepts all pass."""
+    if not known:
+        return named_set
+    return bool(set(map(_scheme, codes)) & set(map(_scheme, known)))
+
+
+def _advice(known: Collection[str]) -> str:
+    schemes, sets = set(map(_scheme, known)), ", ".join(NAMED_SETS)
+    if "MeSH" in schemes:
+        return f"Use a MeSH branch such as C or F03, or one of: {sets}."
+    if "UMLS" in schemes:
+        return f"Use a UMLS type such as T047, or one of: {sets}."
+    return (
+        f"Its types are: {', '.join(sorted(known))}."
+        if known
+        else "It has no types, so leave the filter out."
+    )
 
 
 def passes(types: Sequence[str], codes: frozenset[str]) -> bool:

@@ -75,7 +75,7 @@ def test_types_filter_mentions_and_spare_concepts_without_types(vocabulary):
     assert concepts(vocabulary, text) == ["M1", "D5", "N1"]
     assert concepts(vocabulary, text, types=["medical"]) == ["M1", "D5"]
     assert concepts(vocabulary, text, types="disease") == ["D5"]
-    assert concepts(vocabulary_of(("X", "Angina")), text, types=["T121"]) == ["X"]
+    assert concepts(vocabulary_of(("X", "Angina")), text, types=["chemical"]) == ["X"]
     with pytest.raises(InputError, match="not a semantic type"):
         concepts(vocabulary, text, types=["diseases of note"])
 
