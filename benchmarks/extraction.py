@@ -10,7 +10,7 @@ from medgraph import Extractor, Vocabulary, load_vocabulary
 from medgraph.curation.learning import learn_terms
 from medgraph.extract.matching import quickumls
 from medgraph.extract.vocabulary.index import Index
-from medgraph.loader.knowledge import read_annotations
+from medgraph.loader.annotations import read_annotations
 from medgraph.loader.ontologies.mesh import read_default_mesh
 
 _SAMPLED = 20  # QuickUMLS reads one document in so many

@@ -1,6 +1,4 @@
-"""What users know about their classes and terms: reference texts, anchors and annotated mentions."""
-
-from typing import Any, NamedTuple
+"""What users know about their classes and terms: reference texts, anchors and short forms."""
 
 from medgraph._util.files import StrPath
 from medgraph.errors import InputError
@@ -10,12 +8,6 @@ from medgraph.loader.streams import existing, read_lines
 from medgraph.loader.tables import TableReader
 
 _CONCEPT_COLUMNS = ("concept", "concept_id", "id", "cui", "name", "concept_name")
-
-
-class Annotation(NamedTuple):
-    start: int
-    end: int
-    concepts: list[str]
 
 
 def read_references(path: StrPath, encoding: str = "utf-8") -> list[tuple[str, str]]:
@@ -45,41 +37,6 @@ def read_anchors(path: StrPath, encoding: str = "utf-8") -> list[tuple[str, str]
     if not pairs:
         raise InputError(f"{path} holds no anchors.")
     return pairs
-
-
-def read_annotations(path: StrPath, encoding: str = "utf-8") -> list[tuple[str, list[Annotation]]]:
-    """Texts with `mentions`, each with `start`, `end`, and `concepts` or `concept`."""
-    reader = TableReader(
-        [["text"], ["mentions"]], encoding, remedy="Annotated documents need `text` and `mentions`."
-    )
-    documents = []
-    for row in reader.rows(existing(path)):
-        text, mentions = row.text("text"), row.values[row.column("mentions") or ""]
-        if not isinstance(mentions, list) or not all(_fits(mention, text) for mention in mentions):
-            raise InputError(
-                f"{row.place}: `mentions` must be a list of objects whose `start` and `end` count characters "
-                "of the text and, where `text` is given, enclose it."
-            )
-        documents.append(
-            (text, [Annotation(each["start"], each["end"], _concepts(each)) for each in mentions])
-        )
-    if not documents:
-        raise InputError(f"{path} holds no documents.")
-    return documents
-
-
-def _fits(mention: Any, text: str) -> bool:
-    if not isinstance(mention, dict) or not all(
-        isinstance(mention.get(key), int) for key in ("start", "end")
-    ):
-        return False
-    quoted = text[mention["start"] : mention["end"]]
-    return 0 <= mention["start"] < mention["end"] <= len(text) and mention.get("text", quoted) == quoted
-
-
-def _concepts(mention: dict[str, Any]) -> list[str]:
-    given = mention.get("concepts", mention.get("concept")) or []
-    return [str(concept) for concept in (given if isinstance(given, list) else [given])]
 
 
 def read_short_forms(path: StrPath) -> dict[str, list[str]]:

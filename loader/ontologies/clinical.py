@@ -15,9 +15,9 @@ from medgraph.ontology.records import Ontology, Source
 
 SOURCE = Source(
     "Clinical vocabulary",
-    f"{MESH.credit}; the Human Phenotype Ontology (https://hpo.jax.org), the Mondo Disease Ontology "
-    "(CC BY 4.0) and the Disease Ontology (CC0), as distributed with INDRA 1.24.0; "
-    "substance names of the U.S. Food and Drug Administration (UNII)",
+    f"Derived from {MESH.credit}; from the Human Phenotype Ontology (https://hpo.jax.org), the Mondo Disease "
+    "Ontology (CC BY 4.0) and the Disease Ontology (CC0), in the versions of INDRA 1.24.0; and from the "
+    "U.S. Food and Drug Administration's substance names (UNII). It is a release of none of them",
 )
 
 

@@ -47,7 +47,8 @@ def learn_terms(vocabulary: Vocabulary, documents: Sequence[Annotated]) -> Lesso
     )
     known = {}
     for concept, number in zip(given, vocabulary.numbers(given).tolist(), strict=True):
-        if len(found := [number] if number >= 0 else vocabulary.index.codes.concepts_with(concept)) == 1:
+        found = [number] if number >= 0 else vocabulary.concepts_with_code(concept)
+        if len(found) == 1:
             known[concept] = vocabulary.ids(found)[0]
     gold = [
         [

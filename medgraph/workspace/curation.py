@@ -110,7 +110,7 @@ class Curator:
     def learn(self, files: Sequence[StrPath], encoding: str = "utf-8") -> dict[str, Any]:
         """Store the synonyms and blocked terms that annotated documents teach."""
         from medgraph.curation.learning import learn_terms
-        from medgraph.loader.knowledge import read_annotations
+        from medgraph.loader.annotations import read_annotations
 
         documents = [document for file in files for document in read_annotations(file, encoding)]
         lesson = learn_terms(self._session.vocabulary(), documents)

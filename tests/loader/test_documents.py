@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from medgraph import ReadOptions
 from medgraph.errors import InputError
 from medgraph.loader.documents import read_documents
-from medgraph.loader.knowledge import read_anchors, read_annotations, read_references
+from medgraph.loader.knowledge import read_anchors, read_references
 
 EXPECTED = [("007", "Ménière; a, b", ["NA"]), ("8", 'He said "ow"\nloudly', ["x y"])]
 RECORDS = [{"id": id, "text": text, "label": labels[0]} for id, text, labels in EXPECTED]
@@ -187,15 +187,9 @@ def test_any_text_survives_csv_and_json_lines(tmp_path_factory, texts, mark):
         assert [text for _, text, _ in read(saved(tmp_path_factory.getbasetemp(), content, name))] == texts
 
 
-def test_references_anchors_and_annotations(tmp_path):
+def test_references_and_anchors(tmp_path):
     assert read_references(saved(tmp_path, "Label;Text\nheart;Angina\n")) == [("heart", "Angina")]
     assert read_anchors(saved(tmp_path, "My anchors\nLabel;Concept;Name\na;D1;\nb;;Asthma\n")) == [
         ("a", "D1"),
         ("b", "Asthma"),
     ]
-    with pytest.raises(InputError, match=r"line 1.*`start` and `end`"):
-        read_annotations(
-            saved(
-                tmp_path, '{"text": "gout", "mentions": [{"start": 1, "end": 4, "text": "gout"}]}', "a.jsonl"
-            )
-        )
