@@ -3,9 +3,10 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from medgraph.errors import InputError, MedgraphError
 
@@ -16,10 +17,16 @@ R = TypeVar("R")
 # Starting workers costs about as much as this many batches, so a short input never starts any.
 _BATCHES_ALONE = 24
 _MOST_WORKERS, _MOST_THREADS = 8, 3
-_PATIENCE = 30  # seconds
 
-_Submit = Callable[[Any, Any], Any]  # from a function and a batch to a future
 _shared_in_worker: Any = None
+
+
+class _Workers(Protocol):
+    width: int  # how many batches they can work on at once
+
+    def submit(self, function: Callable[[Any, Any], Any], batch: Any) -> Any: ...
+
+    def result(self, future: Any) -> Any: ...
 
 
 def _cores() -> int:
@@ -47,18 +54,18 @@ def map_batches(
     batches = iter(batches)
     count = workers or min(_MOST_WORKERS, _cores())
     if not scheduler:
-        for batch in islice(batches, None if count == 1 else 0 if workers else _BATCHES_ALONE):
+        alone = 0 if workers else _BATCHES_ALONE
+        for batch in batches if count == 1 else islice(batches, alone):
             yield batch, function(shared, batch)
     if (first := next(batches, None)) is None:
         return
-    with _cluster(scheduler, shared) if scheduler else _processes(count, shared) as (submit, width):
-        running = deque([(first, submit(function, first))])
+    with _cluster(scheduler, shared) if scheduler else _processes(count, shared) as pool:
+        running = deque([(first, pool.submit(function, first))])
         while running:
-            running.extend(
-                (batch, submit(function, batch)) for batch in islice(batches, 2 * width - len(running))
-            )
+            for batch in islice(batches, 2 * pool.width - len(running)):
+                running.append((batch, pool.submit(function, batch)))
             batch, future = running.popleft()
-            yield batch, future.result()
+            yield batch, pool.result(future)
 
 
 def _keep(shared: Any) -> None:
@@ -70,68 +77,38 @@ def _call(function: Callable[[Any, Any], Any], batch: Any) -> Any:
     return function(_shared_in_worker, batch)
 
 
+class _Processes:
+    def __init__(self, pool: Any, width: int) -> None:
+        self._pool, self.width = pool, width
+
+    def submit(self, function: Callable[[Any, Any], Any], batch: Any) -> Any:
+        return self._pool.submit(_call, function, batch)
+
+    def result(self, future: Any) -> Any:
+        return future.result()
+
+
 @contextmanager
-def _processes(count: int, shared: Any) -> Iterator[tuple[_Submit, int]]:
+def _processes(count: int, shared: Any) -> Iterator[_Workers]:
     # Unlike the standard library's workers, loky's do not run the user's script again.
-    from joblib.externals.loky import ProcessPoolExecutor
+    from loky import BrokenProcessPool, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(
         count, initializer=_keep, initargs=(shared,), env={"OPENBLAS_NUM_THREADS": "1"}
     )
     try:
-        yield (lambda function, batch: pool.submit(_call, function, batch)), count
+        yield _Processes(pool, count)
+    except BrokenProcessPool as error:
+        raise MedgraphError(
+            "A worker process has ended unexpectedly, probably for lack of memory. Try fewer --workers."
+        ) from error
     finally:
         pool.shutdown(kill_workers=True)
 
 
-def _call_on_cluster(function: Callable[[Any, Any], Any], plugin: str, batch: bytes) -> Any:
-    import pickle
+def _cluster(address: str, shared: Any) -> AbstractContextManager[_Workers]:
+    if not find_spec("distributed"):
+        raise InputError('--scheduler needs the `dask` extra. In a clone of medgraph: pip install ".[dask]"')
+    from medgraph._util.cluster import cluster
 
-    from distributed import get_worker
-
-    holder: Any = get_worker().plugins[plugin]
-    return function(holder.shared, pickle.loads(batch))
-
-
-@contextmanager
-def _cluster(address: str, shared: Any) -> Iterator[tuple[_Submit, int]]:
-    import pickle
-    import secrets
-
-    try:
-        from distributed import Client, WorkerPlugin
-    except ImportError:
-        raise InputError(
-            '--scheduler needs the `dask` extra. In a clone of medgraph: pip install ".[dask]"'
-        ) from None
-
-    # The scheduler gives a plugin to every worker, also to one that joins later or replaces a dead one.
-    class Shared(WorkerPlugin):
-        def __init__(self) -> None:
-            self.shared = shared
-
-    try:
-        client = Client(address, timeout=_PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise MedgraphError(f"Cannot reach a Dask scheduler at {address}. Check that it runs.") from error
-    name = f"medgraph-{secrets.token_hex(8)}"
-
-    def submit(function: Any, batch: Any) -> Any:
-        # Dask logs a failed task's arguments, so the notes travel as opaque bytes.
-        return client.submit(_call_on_cluster, function, name, _Opaque(pickle.dumps(batch)), pure=False)
-
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_PATIENCE)
-        except TimeoutError as error:
-            raise MedgraphError(f"The Dask scheduler at {address} has no workers. Start some.") from error
-        client.register_plugin(Shared(), name=name)
-        try:
-            yield submit, max(2, sum(client.nthreads().values()))
-        finally:
-            client.unregister_worker_plugin(name)
-
-
-class _Opaque(bytes):
-    def __repr__(self) -> str:
-        return f"<{len(self)} bytes>"
+    return cluster(address, shared)

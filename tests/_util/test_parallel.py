@@ -1,14 +1,19 @@
 import json
 import os
 import signal
+import subprocess
+import sys
+import time
 import tracemalloc
 
 import polars as pl
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 from medgraph import Extractor, GraphClassifier, extract_file, predict_file
 from medgraph._util import texts
+from medgraph._util.parallel import map_batches
+from medgraph.errors import MedgraphError
 
 
 @pytest.fixture
@@ -46,6 +51,49 @@ def test_a_cluster_gives_the_same_output_though_a_worker_is_killed(
     predict_file(model, killing_midway(), tmp_path / "cluster.jsonl", scheduler=cluster.scheduler_address)
     predict_file(model, records, tmp_path / "local.jsonl")
     assert (tmp_path / "cluster.jsonl").read_bytes() == (tmp_path / "local.jsonl").read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lost", ["workers", "scheduler"])
+def test_a_cluster_that_falls_apart_ends_the_work_with_a_message(cluster, lost, monkeypatch):
+    monkeypatch.setattr("medgraph._util.cluster.PATIENCE", 2)
+
+    def batches():
+        for number in range(100):
+            if number == 10:
+                cluster.scale(0) if lost == "workers" else cluster.close()
+                while lost == "workers" and cluster.scheduler.workers:
+                    time.sleep(0.05)
+            yield number
+
+    with pytest.raises(MedgraphError, match="lost all its workers" if lost == "workers" else "was lost"):
+        list(map_batches(max, 0, batches(), cluster.scheduler_address))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", ["pass", "os.kill(os.getpid(), 9)"])
+def test_no_model_stays_on_the_cluster(cluster, ending):
+    script = f"""import os
+from medgraph._util.parallel import map_batches
+for _ in map_batches(max, 0, range(9), "{cluster.scheduler_address}"):
+    print("working", flush=True)
+    {ending}"""
+    assert b"working" in subprocess.run([sys.executable, "-c", script], capture_output=True).stdout
+
+    def left_behind():
+        on_workers = client.run(lambda dask_worker: list(dask_worker.plugins)).values()
+        return "medgraph" in str([*on_workers, *cluster.scheduler.plugins, *cluster.scheduler.worker_plugins])
+
+    with Client(cluster) as client:
+        deadline = time.monotonic() + 30
+        while left_behind() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        assert not left_behind()
+
+
+def test_a_worker_process_that_dies_gives_a_message():
+    with pytest.raises(MedgraphError, match="fewer --workers"):
+        list(map_batches(lambda _, batch: os._exit(1), None, range(3), workers=2))
 
 
 def test_commands_read_partitions_on_a_cluster(workspace, records, cluster, tmp_path, cli):
