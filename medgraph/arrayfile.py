@@ -1,4 +1,4 @@
-"""The container of models and indexes: a JSON header and raw arrays that open by memory mapping.
+"""The container of models and indexes: a JSON header and raw arrays that need no parsing.
 
 Layout: `MEDGRAPH`, the header's length (8 bytes, little-endian), the header, each array on a
 64-byte boundary, and an XXH3-64 checksum of all that precedes it. Nothing in it is executed.
@@ -7,7 +7,7 @@ Layout: `MEDGRAPH`, the header's length (8 bytes, little-endian), the header, ea
 import mmap
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -49,14 +49,19 @@ def _pieces(header: dict[str, Any], arrays: Arrays) -> Iterator[bytes | memoryvi
         yield bytes(-array.nbytes % _ALIGNMENT)
 
 
-def load(path: StrPath, kind: str, version: int) -> Content:
-    """`version` is the newest that the caller can read."""
+def load(path: StrPath, kind: str, version: int, mapped: bool = False) -> Content:
+    """`version` is the newest that the caller can read.
+
+    Only a file in medgraph's own cache may be `mapped`: copying over a mapped file kills its reader.
+    """
     if not Path(path).is_file():
         raise InputError(f"There is no {kind} file at {path}.")
     with Path(path).open("rb") as stream:
         if stream.read(len(_MAGIC)) != _MAGIC:
             raise InputError(f"{path} is not a medgraph {kind} file.")
-        content = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+        content = (
+            memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)) if mapped else _whole(stream)
+        )
     if xxhash.xxh3_64_digest(content[:-8]) != bytes(content[-8:]):
         raise InputError(f"{path} is damaged or cut off. Copy it again, or make the {kind} anew.")
     body = 16 + int.from_bytes(content[8:16], "little")
@@ -73,3 +78,9 @@ def load(path: StrPath, kind: str, version: int) -> Content:
         for name, (dtype, shape, offset) in header["arrays"].items()
     }
     return Content(header["version"], header["meta"], arrays)
+
+
+def _whole(stream: IO[bytes]) -> memoryview:
+    # NumPy asks the system for large pages, which makes this twice as quick as `read`.
+    stream.seek(0)
+    return np.fromfile(stream, np.uint8).data.toreadonly()

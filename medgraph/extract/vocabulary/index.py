@@ -136,7 +136,7 @@ class Index:
 
     @classmethod
     def open(cls, path: StrPath) -> Self:
-        content = arrayfile.load(path, "index", _FORMAT)
+        content = arrayfile.load(path, "index", _FORMAT, mapped=True)
         return cls.from_arrays(content.meta, content.arrays)
 
 
