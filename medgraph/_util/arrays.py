@@ -71,8 +71,8 @@ def factorise(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     while len(pending):
         homes = (values >> np.uint64(64 - bits)).view(np.int64)
         slots[homes] = pending
-        example[pending] = holders = slots.take(homes)
-        clashes = np.flatnonzero(hashes.take(holders) != values)
+        example[pending] = occupants = slots.take(homes)
+        clashes = np.flatnonzero(hashes.take(occupants) != values)
         pending, values = pending[clashes], values[clashes]
     examples = np.flatnonzero(example == np.arange(len(hashes)))
     numbers = np.empty(len(hashes), np.intp)
