@@ -8,15 +8,18 @@ from medgraph._util.parallel import map_batches
 from medgraph._util.texts import in_batches
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
+from medgraph.extract.flags import FLAGS
 from medgraph.extract.mentions import MENTION_FIELDS
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
-from medgraph.report.output import FLAT, check_output, json_lines, output_format, write_rows
+from medgraph.report.output import FLAT, check_results, json_lines, output_format, write_rows
 
 if TYPE_CHECKING:
     from medgraph.classify.explanation import Explanation
     from medgraph.classify.model import Model
 
 _MENTION_COLUMNS = ("id", *MENTION_FIELDS)
+# A document without mentions still gets a row. Empty flags there would make pandas read all flags as objects.
+_NO_MENTION: Any = {flag.name: False for flag in FLAGS}
 _PREDICTION_COLUMNS = ("id", "label", "labels", "probability", "top")
 
 
@@ -81,7 +84,7 @@ def _stream(
     workers: int | None,
     columns: Sequence[str] = (),
 ) -> int:
-    check_output(output, [source])
+    check_results(output, [source])
     count = 0
 
     def chunks() -> Iterator[bytes]:
@@ -99,9 +102,10 @@ def _extract(shared: tuple[Extractor, bool], documents: list[Document]) -> bytes
     extractor, table = shared
     found = zip(documents, extractor.read([document.text for document in documents]).records(), strict=True)
     if table:
-        none: list[Any] = [{}]  # a document without mentions still gets a row
         return json_lines(
-            {"id": document.id, **mention} for document, mentions in found for mention in mentions or none
+            {"id": document.id, **mention}
+            for document, mentions in found
+            for mention in mentions or [_NO_MENTION]
         )
     return json_lines({"id": document.id, "mentions": mentions} for document, mentions in found)
 

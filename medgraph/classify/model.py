@@ -11,6 +11,7 @@ import numpy as np
 from medgraph import arrayfile
 from medgraph._util.arrays import nest, unnest
 from medgraph._util.files import StrPath
+from medgraph._util.outputs import MODEL, check_output
 from medgraph._util.texts import in_batches
 from medgraph.classify import migration
 from medgraph.classify.core.corpus import Corpus
@@ -157,6 +158,7 @@ class Model:
             "vocabulary": self.vocabulary.meta(),
         }
         arrays = nest("scorer", scorer_arrays) | nest("vocabulary", self.vocabulary.index.arrays())
+        check_output(path, kind=MODEL)
         arrayfile.save(path, "model", FORMAT, meta, arrays)
 
 

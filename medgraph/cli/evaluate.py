@@ -53,19 +53,19 @@ def evaluate(
     **how: Any,
 ) -> None:
     """Compare methods and baselines on the same folds or test file."""
-    from medgraph._util.files import write_private
-    from medgraph.report.output import check_output, json_lines, output_format, write_rows
+    from medgraph._util.outputs import REPORT, check_output
+    from medgraph.report.output import check_results, json_lines, output_format, write_object, write_rows
 
     if folds and how["test"]:
         raise click.UsageError("Give either --test or --folds.")
-    for path in (output, report):
-        check_output(path, [source, how["test"], how["references"], how["anchors"], how["dataset"]])
+    check_results(output)
+    check_output(report, kind=REPORT)
     whole = output_format(output) == ".json"
     result = workspace().evaluate(source, methods or ["graph"], folds=folds or 5, **how)
     if report:
         result.write_report(report)
     if output and whole:
-        write_private(output, json_lines([result.to_dict()]))
+        write_object(output, result.to_dict())
     elif output:
         write_rows(output, [json_lines(result.summary())])
     print_json(result.to_dict()) if as_json else _print_evaluation(result)

@@ -65,11 +65,11 @@ def train(
     source: Any, output: str, method: str, settings: dict[str, Any], seed: int, as_json: bool, **how: Any
 ) -> None:
     """Learn from FILE, which is ingested, from a stored dataset, or from references and anchors alone."""
-    from medgraph.report.output import check_output
+    from medgraph._util.outputs import MODEL, check_output
 
     if not (source or how["dataset"] or how["references"] or how["anchors"]):
         raise click.UsageError("Give a FILE, --dataset, --references or --anchors.")
-    check_output(output, [source, how["references"], how["anchors"], how["dataset"]])
+    check_output(output, kind=MODEL)
     parameters: dict[str, Any] = {"random_state": seed} | settings
     model = workspace().train(source, method, **how, **parameters)
     model.save(output)
@@ -98,12 +98,11 @@ def predict(
     """Classify documents with a saved model. Without -o, prints a line of JSON for each."""
     from medgraph.batch import predict_file
     from medgraph.classify.model import load_model
-    from medgraph.report.output import check_output, json_lines, output_format, write_rows
+    from medgraph.report.output import check_results, json_lines, write_rows
 
     if bool(dataset and not store) or not (source or dataset):
         raise click.UsageError("Give a FILE or --text, or --store with --dataset.")
-    check_output(output, [model, source])
-    output_format(output)
+    check_results(output)
     loaded = load_model(model)
     if not store:
         predict_file(loaded, source, output, read=read, scheduler=scheduler, workers=workers, **what)
@@ -129,12 +128,13 @@ def explain(
     report: str | None, as_json: bool,
 ) -> None:  # fmt: skip
     """Show the words and concepts that decided each document's label."""
+    from medgraph._util.outputs import REPORT, check_output
     from medgraph.batch import explain_file
     from medgraph.classify.model import load_model
-    from medgraph.report.output import check_output, json_lines, write_rows
+    from medgraph.report.output import check_results, json_lines, write_rows
 
-    for path in (output, report):
-        check_output(path, [model, source])
+    check_results(output)
+    check_output(report, kind=REPORT)
     explained: Any = explain_file(load_model(model), source, ids=ids, label=label, read=read)
     if report:
         from medgraph.report.html import write_explanations

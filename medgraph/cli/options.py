@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from medgraph._util.outputs import check_output
 from medgraph.extract.options import ENGINES, SIMILARITIES, ExtractOptions
 from medgraph.loader.read_options import EMPTY_LABELS, ReadOptions
 
@@ -15,6 +16,20 @@ if TYPE_CHECKING:
     from medgraph.workspace import Workspace
 
 Command = Callable[..., Any]
+
+# The parameters that name a file or a folder, in any command that reads documents.
+_INPUTS = (
+    "file",
+    "labels",
+    "test",
+    "model",
+    "references",
+    "anchors",
+    "codes",
+    "short_forms",
+    "quickumls_index",
+)
+_OUTPUTS = ("output", "report")
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 dataset = click.option(
@@ -59,6 +74,14 @@ def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], C
     return apply
 
 
+def _refuse_inputs_as_outputs(given: dict[str, Any]) -> None:
+    outputs = [given[name] for name in _OUTPUTS if given.get(name)]
+    for path in outputs:
+        check_output(path, [given.get(name) for name in _INPUTS])
+    if len({Path(path).resolve() for path in outputs}) < len(outputs):
+        raise click.UsageError("-o and --report name the same file. Give each its own.")
+
+
 def documents(required: bool = True) -> Callable[[Command], Command]:
     """FILE or --text, and how to read it. The command gets `source` and `read`."""
 
@@ -67,6 +90,7 @@ def documents(required: bool = True) -> Callable[[Command], Command]:
         def gathered(file: str | None, text: tuple[str, ...], **given: Any) -> Any:
             if bool(file) + bool(text) not in ((1,) if required else (0, 1)):
                 raise click.UsageError("Give either a FILE or --text.")
+            _refuse_inputs_as_outputs(click.get_current_context().params)
             read = ReadOptions(**{field.name: given.pop(field.name) for field in fields(ReadOptions)})
             return command(source=file or list(text) or None, read=read, **given)
 

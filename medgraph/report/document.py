@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from medgraph._util.files import StrPath, atomic_write
+from medgraph._util.files import StrPath
+from medgraph._util.outputs import GRAPHML, open_output
 from medgraph.errors import InputError
 from medgraph.extract.mentions import Mention
 
@@ -67,7 +68,7 @@ class DocumentView:
         """
         import networkx as nx
 
-        with atomic_write(path) as stream:
+        with open_output(path, GRAPHML) as stream:
             nx.write_graphml(self.to_networkx(), stream)
 
     def to_py2neo(self) -> "py2neo.Subgraph":

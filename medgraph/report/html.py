@@ -9,7 +9,8 @@ from typing import Any
 
 import jinja2
 
-from medgraph._util.files import StrPath, write_private
+from medgraph._util.files import StrPath
+from medgraph._util.outputs import REPORT, write_output
 from medgraph.extract.flags import FLAGS
 from medgraph.report import drawing
 
@@ -29,7 +30,7 @@ def fragment(macro: str, subject: Any) -> str:
 
 
 def write_page(name: str, path: StrPath, **content: Any) -> None:
-    write_private(path, _templates().get_template(f"{name}.html").render(content).encode())
+    write_output(path, REPORT, _templates().get_template(f"{name}.html").render(content).encode())
 
 
 def write_explanations(explanations: list[tuple[str, Any]], path: StrPath) -> None:

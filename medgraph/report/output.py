@@ -5,15 +5,17 @@ import io
 import re
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 import orjson
 
-from medgraph._util.files import StrPath, atomic_write, check_writable
+from medgraph._util.files import StrPath
+from medgraph._util.outputs import check_output, open_output, write_output
 from medgraph.errors import InputError
+from medgraph.report.earlier_results import results
 
 FORMATS = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet")
 FLAT = (".csv", ".tsv", ".xlsx")
@@ -22,6 +24,7 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _LABEL_PUNCTUATION = re.compile(r"[,;|\n]|^[\[=+\-@]")
 _EXCEL_ROWS, _EXCEL_CELL = 1_048_576, 32_767
+_EXCEL_WHOLE_NUMBERS = 10**15  # it rounds longer ones
 
 
 def output_format(path: StrPath | None) -> str:
@@ -32,20 +35,10 @@ def output_format(path: StrPath | None) -> str:
     return suffix or ".jsonl"
 
 
-def check_output(path: StrPath | None, inputs: Iterable[Any]) -> None:
-    """Refuse an output that cannot be written, or that is one of the inputs or lies in an input folder."""
-    if path is None:
-        return
-    check_writable(path)
-    target = Path(path).resolve()
-    for given in inputs:
-        source = Path(given).expanduser().resolve() if isinstance(given, str | Path) else None
-        if (
-            source
-            and source.exists()
-            and (target.is_relative_to(source) or (target.exists() and target.samefile(source)))
-        ):
-            raise InputError(f"{path} is, or lies within, the input {given}. Write to another place.")
+def check_results(path: StrPath | None, inputs: Iterable[Any] = ()) -> None:
+    """Refuse, before the work, a path at which predictions, mentions or figures cannot be written."""
+    check_output(path, inputs, results())
+    output_format(path)
 
 
 def json_lines(rows: Iterable[Any]) -> bytes:
@@ -54,22 +47,37 @@ def json_lines(rows: Iterable[Any]) -> bytes:
 
 
 def write_rows(path: StrPath | None, chunks: Iterable[bytes], columns: Sequence[str] = ()) -> None:
-    """`chunks` are `json_lines`. A table's `columns` are by default those of its first row."""
-    suffix, folder = output_format(path), Path(path or "").resolve().parent
-    lines = (line for chunk in chunks for line in chunk.splitlines())
-    with atomic_write(path) if path else nullcontext(sys.stdout.buffer) as stream:
+    """`chunks` are `json_lines`. A table's `columns` are by default all that any row has."""
+    if not path:
+        sys.stdout.buffer.writelines(chunks)
+        return
+    suffix, folder = output_format(path), Path(path).resolve().parent
+    chunks = filter(None, chunks)
+    first = next(chunks, b"")
+    chunks = chain([first], chunks)
+    first_columns = list(orjson.loads(first.partition(b"\n")[0])) if first else None
+    with open_output(path, results(columns or first_columns)) as stream:
         if suffix == ".json":
             stream.write(b"[")
-            stream.writelines((b",\n" if number else b"\n") + line for number, line in enumerate(lines))
+            stream.writelines((b",\n" if at else b"\n") + line for at, line in enumerate(_lines(chunks)))
             stream.write(b"\n]\n")
         elif suffix == ".parquet":
             _write_parquet(stream, chunks, folder)
         elif suffix == ".xlsx":
-            _write_excel(stream, _table(map(orjson.loads, lines), columns), folder)
+            _write_excel(stream, _table(_lines(chunks), columns, folder), folder)
         elif suffix in FLAT:
-            _write_csv(stream, _table(map(orjson.loads, lines), columns), suffix)
+            _write_csv(stream, _table(_lines(chunks), columns, folder), suffix)
         else:
             stream.writelines(chunks)
+
+
+def write_object(path: StrPath, value: dict[str, Any]) -> None:
+    """One object as a `.json` file."""
+    write_output(path, results(value), json_lines([value]))
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    return (line for chunk in chunks for line in chunk.splitlines())
 
 
 def flat(value: Any) -> Any:
@@ -79,13 +87,19 @@ def flat(value: Any) -> Any:
     return "; ".join(str(flat(item)) for item in value) if isinstance(value, list) else value
 
 
-def _table(rows: Iterable[dict[str, Any]], columns: Sequence[str]) -> Iterable[list[Any]]:
-    if columns:
-        yield list(columns)
-    for row in rows:
-        if not columns:
-            yield (columns := list(row))
-        yield [_cell(name, row.get(name)) for name in columns]
+def _table(lines: Iterable[bytes], columns: Sequence[str], folder: Path) -> Iterator[list[Any]]:
+    with tempfile.TemporaryFile(dir=folder) as spool:
+        if not columns:  # a later row may have a column that the first lacks
+            seen: dict[str, Any] = {}
+            for line in lines:
+                seen |= orjson.loads(line)
+                spool.write(line + b"\n")
+            spool.seek(0)
+            lines, columns = spool, list(seen)
+        if columns:
+            yield list(columns)
+        for row in map(orjson.loads, lines):
+            yield [_cell(name, row.get(name)) for name in columns]
 
 
 def _cell(column: str, value: Any) -> Any:
@@ -123,7 +137,10 @@ def _write_excel(stream: IO[bytes], table: Iterable[list[Any]], folder: Path) ->
                     f"Excel holds {_EXCEL_ROWS:,} rows of up to {_EXCEL_CELL:,} characters a cell. Write .csv."
                 )
             for column, cell in enumerate(row):
-                (sheet.write_string if isinstance(cell, str) else sheet.write)(number, column, cell)
+                if isinstance(cell, str) or (type(cell) is int and abs(cell) >= _EXCEL_WHOLE_NUMBERS):
+                    sheet.write_string(number, column, str(cell))
+                else:
+                    sheet.write(number, column, cell)
         book.close()
 
 

@@ -4,7 +4,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from medgraph._util.files import StrPath, atomic_write, check_writable
+from medgraph._util.files import StrPath, atomic_write
+from medgraph._util.outputs import BACKUP, check_output
 from medgraph.errors import DatabaseError, InputError
 from medgraph.loader.streams import existing
 from medgraph.settings import Credentials
@@ -35,7 +36,7 @@ class Administration:
     def backup(self, path: StrPath) -> None:
         """The whole database, as a Neo4j dump. The server is stopped meanwhile."""
         session, server = self._session, self._session.server
-        check_writable(path)
+        check_output(path, kind=BACKUP)
         if session.untouched:
             raise InputError(f"There is no database in {session.home} yet, so nothing to back up.")
         from medgraph.workspace.dataset import stored_datasets

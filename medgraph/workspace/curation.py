@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from medgraph._util.files import StrPath, write_private
+from medgraph._util.files import StrPath
 from medgraph._util.label_spelling import label_key
+from medgraph._util.outputs import EDITS, write_output
 from medgraph._util.progress import log
 from medgraph.errors import InputError
 from medgraph.extract.text.lexicon import Lexicon
@@ -151,8 +152,9 @@ class Curator:
     def export(self, path: StrPath) -> int:
         """JSON Lines, one edit to a line in a stable order."""
         edits = self.edits()
-        write_private(
+        write_output(
             path,
+            EDITS,
             json_lines(
                 {name: edit[name] for name in edit if name not in ("id", "dormant")} for edit in edits
             ),
