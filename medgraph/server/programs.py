@@ -16,9 +16,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from medgraph import settings
-from medgraph._util.conda import conda_prefix
 from medgraph._util.files import private_folder
 from medgraph._util.progress import log, track
+from medgraph.conda import conda_prefix
 from medgraph.errors import DownloadError
 
 _JARS = Path(__file__).with_name("jars.tsv")

@@ -14,9 +14,9 @@ import numpy as np
 from filelock import FileLock
 
 from medgraph import settings
-from medgraph._util.conda import conda_prefix
 from medgraph._util.files import private_folder
 from medgraph._util.progress import log
+from medgraph.conda import conda_prefix
 from medgraph.errors import InputError
 from medgraph.extract.matching.matcher import Matches
 from medgraph.extract.options import ExtractOptions
