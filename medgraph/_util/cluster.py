@@ -1,6 +1,7 @@
 """Batches on a Dask cluster, which may lose its workers, its scheduler or its client at any time."""
 
 import asyncio
+import logging
 import pickle
 import secrets
 import time
@@ -69,7 +70,7 @@ def cluster(address: str, shared: Any) -> Iterator[Cluster]:
     except (OSError, ValueError) as error:
         raise MedgraphError(f"Cannot reach a Dask scheduler at {address}. Check that it runs.") from error
     name = f"medgraph-{secrets.token_hex(8)}"
-    with client:
+    with _closing_quietly(client):
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
             for plugin in _plugins(name, client.id, shared):
@@ -79,6 +80,20 @@ def cluster(address: str, shared: Any) -> Iterator[Cluster]:
         except _CONNECTION_ERRORS as error:
             raise _lost_scheduler(address) from error
         yield Cluster(client, address, name)
+
+
+@contextmanager
+def _closing_quietly(client: Client) -> Iterator[None]:
+    """Without its scheduler, a client logs tracebacks as it closes, which would bury the message."""
+    logger = logging.getLogger("distributed.client")
+    try:
+        yield
+    finally:
+        was_disabled, logger.disabled = logger.disabled, True
+        try:
+            client.close()
+        finally:
+            logger.disabled = was_disabled
 
 
 def _plugins(name: str, own_client: str, shared: Any) -> tuple[SchedulerPlugin, WorkerPlugin]:

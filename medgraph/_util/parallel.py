@@ -1,9 +1,11 @@
 """Runs one function over a stream of batches: here, in threads, in worker processes, or on a Dask cluster."""
 
 import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib.util import find_spec
 from itertools import islice
 from typing import Any, Protocol, TypeVar
@@ -68,9 +70,21 @@ def map_batches(
             yield batch, pool.result(future)
 
 
-def _keep(shared: Any) -> None:
+def _start_worker(shared: Any, parent: int) -> None:
     global _shared_in_worker
     _shared_in_worker = shared
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """The workers of a killed command would hold its model and its notes for ever."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
+    os._exit(1)
 
 
 def _call(function: Callable[[Any, Any], Any], batch: Any) -> Any:
@@ -94,7 +108,7 @@ def _processes(count: int, shared: Any) -> Iterator[_Workers]:
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     pool = ProcessPoolExecutor(
-        count, initializer=_keep, initargs=(shared,), env={"OPENBLAS_NUM_THREADS": "1"}
+        count, initializer=_start_worker, initargs=(shared, os.getpid()), env={"OPENBLAS_NUM_THREADS": "1"}
     )
     try:
         yield _Processes(pool, count)

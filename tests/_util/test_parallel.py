@@ -96,6 +96,17 @@ def test_a_worker_process_that_dies_gives_a_message():
         list(map_batches(lambda _, batch: os._exit(1), None, range(3), workers=2))
 
 
+@pytest.mark.slow
+def test_worker_processes_end_with_a_killed_command():
+    script = """import os
+from medgraph._util.parallel import map_batches
+for _ in map_batches(max, 0, range(9), workers=2):
+    os.kill(os.getpid(), 9)"""
+    # The workers inherit the pipes, so this returns only once they have all ended.
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert result.returncode == -signal.SIGKILL
+
+
 def test_commands_read_partitions_on_a_cluster(workspace, records, cluster, tmp_path, cli):
     for kind in ("parquet", "jsonl"):
         (tmp_path / kind).mkdir()
