@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -38,11 +39,15 @@ def visible_files(folder: Path) -> list[Path]:
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+def open_bytes(path: Path | zipfile.Path) -> Iterator[IO[bytes]]:
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            yield stream  # type: ignore[misc]
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        with path.open("rb") as stream:
+            yield gzip.GzipFile(fileobj=stream) if path.suffix.lower() == ".gz" else stream  # type: ignore[misc]
+    except gzip.BadGzipFile:  # whose own message quotes the file's first bytes
+        raise InputError(
+            f"{path} is damaged, or is not gzipped. Copy it again, or take .gz off its name."
+        ) from None
+    except (EOFError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{path} is cut off or damaged ({error}). Copy or download it again.") from None
 
 

@@ -1,5 +1,6 @@
 """Recognises an ontology's format from its files."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +11,13 @@ from medgraph._util.files import StrPath
 from medgraph.errors import InputError
 from medgraph.loader.ontologies.clinical import read_clinical
 from medgraph.loader.ontologies.mesh import read_default_mesh
-from medgraph.loader.ontologies.rrf import RrfFilters, read_rrf, release_files
+from medgraph.loader.ontologies.rrf import RrfFilters, read_rrf, read_zipped_rrf, release_files
 from medgraph.loader.streams import existing, suffix_of
 from medgraph.ontology import semantic_types
 from medgraph.ontology.records import Ontology
 
 DEFAULT = "clinical"
+_MESH_FILE = re.compile(r"(desc|supp)\d{4}(\.gz)?", re.IGNORECASE)  # as NLM names them, without .xml
 _BUILT_IN = {"clinical": read_clinical, "mesh": read_default_mesh}
 
 
@@ -31,7 +33,9 @@ def read_ontology(
     """`clinical`, `mesh`, a UMLS or MedGen folder, MeSH XML, an OBO file or a table of terms, checked whole."""
     filters = RrfFilters(languages, term_sources, hierarchy_sources)
     path = None if isinstance(source, str) and source.lower() in _BUILT_IN else existing(source)
-    if path and (release := _release_folder(path)):
+    if path and path.suffix.lower() == ".zip" and path.is_file():
+        ontology = read_zipped_rrf(path, filters)
+    elif path and (release := _release_folder(path)):
         ontology = read_rrf(release, filters)
     elif languages or term_sources or hierarchy_sources:
         raise InputError(
@@ -56,7 +60,7 @@ def _read_files(path: Path, encoding: str) -> Ontology:
         if path.is_dir()
         else [path]
     )
-    if xml := [file for file in files if suffix_of(file) == ".xml"]:
+    if xml := [file for file in files if suffix_of(file) == ".xml" or _MESH_FILE.fullmatch(file.name)]:
         from medgraph.loader.ontologies.mesh_xml import read_mesh_xml
 
         return read_mesh_xml(xml)

@@ -1,9 +1,11 @@
-"""The UMLS's Rich Release Format, and MedGen's variant of it: plain, gzipped or split into parts."""
+"""The UMLS's Rich Release Format, and MedGen's variant of it: plain, gzipped, zipped or split into parts."""
 
 import re
+import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -27,8 +29,12 @@ _SOURCES = {
 }
 # Sources whose parent links mean is-a. Those of the others also mean part-of, chapter-of and the like.
 STRICT_HIERARCHIES = ("SNOMEDCT_US", "MSH", "NCI", "HPO", "MONDO")
+# RxNorm has no parent links. Its RB and RN rows with these attributes mean is-a, and are always strict.
+_BROADER, _NARROWER = ("inverse_isa", "has_tradename"), ("isa", "tradename_of")
 _BLOCK = 16 << 20
 _PART = re.compile(r"(M[RG](?:CONSO|REL|STY))\.RRF(\.(?!GZ)[A-Z]{2})?(\.GZ)?")
+
+_Path = Path | zipfile.Path
 
 
 @dataclass(frozen=True)
@@ -40,10 +46,11 @@ class RrfFilters:
     hierarchy_sources: Sequence[str] = ()
 
 
-def release_files(folder: Path) -> dict[str, list[Path]]:
+def release_files(folder: _Path) -> dict[str, list[_Path]]:
     """Each table's file, or its parts in order."""
-    tables: dict[str, dict[str, Path]] = {}
-    for path in sorted(folder.iterdir(), key=lambda path: path.name.upper(), reverse=True):
+    tables: dict[str, dict[str, _Path]] = {}
+    entries: list[_Path] = [*folder.iterdir()]
+    for path in sorted(entries, key=lambda path: path.name.upper(), reverse=True):
         if found := _PART.fullmatch(path.name.upper()):
             tables.setdefault(found[1], {})[found[2] or ""] = path  # the plain file wins over its .gz
     files = {}
@@ -57,7 +64,27 @@ def release_files(folder: Path) -> dict[str, list[Path]]:
     return files
 
 
-def read_rrf(folder: Path, filters: RrfFilters) -> Ontology:
+def read_zipped_rrf(path: Path, filters: RrfFilters) -> Ontology:
+    """A release as NLM offers it for download, read without unpacking its many gigabytes."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = [PurePosixPath(name) for name in archive.namelist()]
+            folders = {member.parent for member in members if _PART.fullmatch(member.name.upper())}
+            if len(folders) == 1:
+                return read_rrf(zipfile.Path(archive).joinpath(*folders.pop().parts), filters)
+    except zipfile.BadZipFile:
+        raise InputError(f"{path} is cut off or damaged. Copy or download it again.") from None
+    except NotImplementedError:  # a method of compression that Python lacks
+        members = []
+    if any(member.suffix.lower() == ".nlm" for member in members):
+        raise InputError(
+            f"{path} is the UMLS's full release, whose tables are packed twice. Unzip it, then unzip its "
+            "*-meta.nlm files (they are zip archives) into one folder, and load the META folder that appears."
+        )
+    raise InputError(f"Unzip {path}, and name the file or the one release's folder that it holds.")
+
+
+def read_rrf(folder: _Path, filters: RrfFilters) -> Ontology:
     files = release_files(folder)
     family = "MR" if "MRCONSO" in files else "MG"
     if f"{family}CONSO" not in files:
@@ -80,7 +107,7 @@ def read_rrf(folder: Path, filters: RrfFilters) -> Ontology:
         "SUPPRESS",
         *(["LAT"] if family == "MR" else []),
     )
-    links = _links(blocks("REL", "CUI1", "REL", "CUI2", "SAB", "SUPPRESS"), filters.hierarchy_sources)
+    links = _links(blocks("REL", "CUI1", "REL", "CUI2", "RELA", "SAB", "SUPPRESS"), filters.hierarchy_sources)
     types = pl.concat(
         [pl.DataFrame(schema={"CUI": pl.String, "TUI": pl.String}), *blocks("STY", "CUI", "TUI")]
     )
@@ -168,32 +195,55 @@ def _concepts(blocks: Iterator[pl.DataFrame], types: pl.DataFrame, filters: RrfF
 
 
 def _links(blocks: Iterator[pl.DataFrame], sources: Sequence[str]) -> pl.DataFrame:
-    pieces = [pl.DataFrame(schema={**LINK_SCHEMA, "SAB": pl.Categorical, "upward": pl.Boolean})]
+    # REL and RELA describe CUI2 as seen from CUI1.
+    relation, attribute, source = pl.col("REL"), pl.col("RELA"), pl.col("SAB")
+    # MeSH's supplementary records hang from the headings that they are mapped to.
+    broader = attribute.is_in(_BROADER) | ((source == "MSH") & (attribute == "mapped_from"))
+    narrower = attribute.is_in(_NARROWER) | ((source == "MSH") & (attribute == "mapped_to"))
+    in_tree, upward = relation.is_in(["PAR", "CHD"]), relation.is_in(["PAR", "RB"])
+    is_a = in_tree | ((relation == "RB") & broader) | ((relation == "RN") & narrower)
+    schema: dict[str, Any] = {
+        **LINK_SCHEMA,
+        "SAB": pl.Categorical,
+        "in_tree": pl.Boolean,
+        "upward": pl.Boolean,
+    }
+    pieces = [pl.DataFrame(schema=schema)]
     for rows in blocks:
-        # REL describes CUI2 as seen from CUI1.
-        upward = pl.col("REL") == "PAR"
         pieces.append(
-            rows.filter(pl.col("REL").is_in(["PAR", "CHD"]), pl.col("SUPPRESS").fill_null("N") == "N")
+            rows.filter(is_a, pl.col("SUPPRESS").fill_null("N") == "N")
             .select(
                 child=pl.when(upward).then("CUI1").otherwise("CUI2"),
                 parent=pl.when(upward).then("CUI2").otherwise("CUI1"),
-                SAB=pl.col("SAB").cast(pl.Categorical),
+                SAB=source.cast(pl.Categorical),
+                in_tree=in_tree,
                 upward=upward,
             )
             .drop_nulls()
             .unique()
         )
-    links = pl.concat(pieces)
-    present = set(links["SAB"].unique())
-    chosen = _chosen(sources) if sources else [name for name in STRICT_HIERARCHIES if name in present]
-    _check_present(chosen, present, "hierarchy from the source")
-    # CHD rows mirror the PAR rows, and are needed only where a subset has dropped a source's PAR rows.
-    mirrored = pl.col("SAB").is_in(links["SAB"].filter(links["upward"]).unique().to_list())
-    wanted = pl.col("SAB").is_in(chosen or list(present)) & (pl.col("upward") | ~mirrored)
-    return pl.concat([piece.filter(wanted).select(LINK_SCHEMA.names()) for piece in pieces])
+    kinds = set(pl.concat(pieces).select("SAB", "in_tree", "upward").unique().rows())
+    chosen = _hierarchy_sources(sources, {name for name, _, _ in kinds})
+    wanted = pl.lit(False)
+    for tree in (True, False):
+        # Downward rows mirror the upward ones, and are needed only where a subset has dropped those.
+        unmirrored = [name for name in chosen if (name, tree, True) not in kinds]
+        wanted |= (pl.col("in_tree") == tree) & (pl.col("upward") | source.is_in(unmirrored))
+    return pl.concat(
+        [piece.filter(source.is_in(chosen), wanted).select(LINK_SCHEMA.names()) for piece in pieces]
+    )
 
 
-def _blocks(parts: list[Path], names: list[str], wanted: Sequence[str]) -> Iterator[pl.DataFrame]:
+def _hierarchy_sources(given: Sequence[str], present: set[str]) -> list[str]:
+    if given:
+        chosen = _chosen(given)
+        _check_present(chosen, present, "hierarchy from the source")
+        return chosen or sorted(present)
+    strict = [name for name in STRICT_HIERARCHIES if name in present]
+    return [*strict, "RXNORM"] if strict else sorted(present)
+
+
+def _blocks(parts: list[_Path], names: list[str], wanted: Sequence[str]) -> Iterator[pl.DataFrame]:
     """Whole lines, a few megabytes at a time. A split file may be cut in the middle of a line."""
     rest, line = b"", 1
     for path in parts:
@@ -214,7 +264,7 @@ def _blocks(parts: list[Path], names: list[str], wanted: Sequence[str]) -> Itera
 
 
 def _parse(
-    block: bytes, path: Path, first_line: int, names: list[str], wanted: Sequence[str]
+    block: bytes, path: _Path, first_line: int, names: list[str], wanted: Sequence[str]
 ) -> pl.DataFrame:
     if absent := [name for name in wanted if name not in names]:
         raise InputError(f"{path}, line 1: the header has no column {absent[0]}.")
@@ -238,7 +288,7 @@ def _parse(
     return table.select(wanted).collect().drop_nulls(wanted[0])
 
 
-def _bad_line(path: Path, line: int, fields: int) -> InputError:
+def _bad_line(path: _Path, line: int, fields: int) -> InputError:
     return InputError(
         f"{path}, line {line}: expected {fields} fields that each end with `|`. "
         "The file is cut off or is not this table; copy it again from the release."

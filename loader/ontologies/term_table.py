@@ -5,7 +5,7 @@ from pathlib import Path
 
 from medgraph.errors import InputError
 from medgraph.loader.tables import Row, TableReader
-from medgraph.ontology.records import ConceptRecord, Ontology, Source
+from medgraph.ontology.records import LONGEST_ID, ConceptRecord, Ontology, Source
 
 # Terms hold commas ("Hypertension, Pulmonary"); ids, types and codes do not.
 _BETWEEN_TERMS = re.compile(r"[|;\n]")
@@ -19,6 +19,8 @@ def read_term_table(path: Path, encoding: str = "utf-8") -> Ontology:
         concept, name = row.text("id").strip(), " ".join(row.text("name").split())
         if not concept or not name:
             raise InputError(f"{row.place}: a concept needs both an id and a name.")
+        if len(concept) > LONGEST_ID:
+            raise InputError(f"{row.place}: the id is longer than {LONGEST_ID:,} characters. Shorten it.")
         synonyms = _listed(row, _BETWEEN_TERMS, "synonyms", "synonym", "terms")
         parents, types, codes = (
             _listed(row, _BETWEEN_IDS, f"{column}s", column) for column in ("parent", "type", "code")

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+import orjson
 import polars as pl
 import xxhash
 
@@ -15,6 +16,7 @@ TEXTS = pl.List(pl.String)
 CONCEPT_SCHEMA = pl.Schema(
     {"id": pl.String(), "name": pl.String(), "terms": TEXTS, "types": TEXTS, "codes": TEXTS}
 )
+LONGEST_ID = 1000  # characters; an entry of an index in Neo4j holds about 8,000 bytes
 _PIECE = 200_000
 TIDY_LISTS = (
     pl.concat_list("name", pl.col("terms").fill_null([]).list.sort())
@@ -63,6 +65,11 @@ class Ontology:
         if concepts.is_empty():
             raise InputError(f"{source.name} holds no concepts. Check the file and the filters.")
         ids = concepts["id"]
+        if (too_long := ids.filter(ids.str.len_chars() > LONGEST_ID)).len():
+            raise InputError(
+                f"{source.name}: the id that begins {too_long[0][:20]!r} is longer than {LONGEST_ID:,} "
+                "characters, which Neo4j cannot index. Shorten it."
+            )
         in_order = (ids.head(-1) < ids.tail(-1)).all()
         if not in_order:
             repeated = ids.is_duplicated()
@@ -82,13 +89,15 @@ class Ontology:
     @classmethod
     def from_records(cls, source: Source, records: Iterable[ConceptRecord]) -> Self:
         rows = list(records)
-        columns = {
-            name: [value if isinstance(value := getattr(row, name), str) else list(value) for row in rows]
-            for name in CONCEPT_SCHEMA
-        }
+        # Polars builds a column of lists from Python's lists very slowly, and parses JSON quickly.
+        concepts = pl.Series(
+            [orjson.dumps(row._asdict(), default=list).decode() for row in rows], dtype=pl.String
+        )
         links = [(row.id, parent) for row in rows for parent in row.parents]
         return cls.from_tables(
-            source, pl.DataFrame(columns, CONCEPT_SCHEMA), pl.DataFrame(links, LINK_SCHEMA, orient="row")
+            source,
+            concepts.str.json_decode(pl.Struct(CONCEPT_SCHEMA)).struct.unnest(),
+            pl.DataFrame(links, LINK_SCHEMA, orient="row"),
         )
 
     @cached_property

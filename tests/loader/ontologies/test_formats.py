@@ -1,4 +1,5 @@
 import gzip
+import zipfile
 
 import pytest
 
@@ -11,8 +12,8 @@ def atom(cui, text, source="MSH", code="X1", language="ENG", status="S", suppres
     return f"{cui}|{language}|{status}|L1|PF|S1|Y|A1||||{source}|PT|{code}|{text}|0|{suppress}||\n"
 
 
-def relation(one, kind, other, source="MSH"):
-    return f"{one}|A1|AUI|{kind}|{other}|A2|AUI||R1||{source}|{source}|||N||\n"
+def relation(one, kind, other, source="MSH", attribute=""):
+    return f"{one}|A1|AUI|{kind}|{other}|A2|AUI|{attribute}|R1||{source}|{source}|||N||\n"
 
 
 RELEASE = {
@@ -107,6 +108,72 @@ def test_split_gzipped_and_reordered_releases_are_the_same(tmp_path):
         "MRCONSO.RRF.ab.gz": gzip.compress(content[270:]),
     }
     assert read_ontology(folder(tmp_path, parts)).fingerprint == expected
+
+
+@pytest.mark.parametrize("kept", ["RB RN", "RB", "RN"])
+def test_brands_and_supplementary_records_hang_by_broader_and_narrower(tmp_path, kept):
+    pairs = [
+        ("RXNORM", "has_tradename", "tradename_of"),
+        ("RXNORM", "inverse_isa", "isa"),
+        ("MSH", "mapped_from", "mapped_to"),
+        ("RXNORM", "has_form", "form_of"),
+        ("MSH", "", ""),
+    ]
+    rows = relation("C1", "PAR", "C2")
+    for number, (source, broader, narrower) in enumerate(pairs):
+        if "RB" in kept:
+            rows += relation(f"K{number}", "RB", "C3", source, broader)
+        if "RN" in kept:
+            rows += relation("C3", "RN", f"K{number}", source, narrower)
+    links = read_ontology(folder(tmp_path, RELEASE | {"MRREL.RRF": rows})).links.rows()
+    assert links == [("C1", "C2"), ("K0", "C3"), ("K1", "C3"), ("K2", "C3")]
+
+
+@pytest.mark.parametrize("inside", ["", "2024AA/META/"])
+def test_a_zipped_release_loads(tmp_path, inside):
+    with zipfile.ZipFile(tmp_path / "umls.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in RELEASE.items():
+            archive.writestr(inside + name, content)
+    assert (
+        read_ontology(tmp_path / "umls.zip").fingerprint
+        == read_ontology(folder(tmp_path, RELEASE)).fingerprint
+    )
+
+
+@pytest.mark.parametrize(("member", "advice"), [("full/2024aa-1-meta.nlm", "meta.nlm"), ("hp.obo", "Unzip")])
+def test_another_archive_says_how_to_unpack_it(tmp_path, member, advice):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(member, "")
+    with pytest.raises(InputError, match=advice):
+        read_ontology(tmp_path / "a.zip")
+
+
+def test_mesh_under_the_name_that_nlm_gives_it(tmp_path):
+    folder(tmp_path, {"desc2025.gz": gzip.compress(DESCRIPTORS.encode())})
+    assert read_ontology(tmp_path / "desc2025.gz").links.rows() == [("D2", "D1")]
+
+
+def test_obo_as_loosely_as_real_releases_write_it(tmp_path):
+    loose = """
+[Term]
+id: T:2
+namespace: ward list
+creation_date: 4/3/2021
+xref: WARD LIST:1\\:2 "an old number"
+exact_synonym: "Attack" [book 2003]
+synonym: "Funny turn" []
+"""
+    ontology = read_ontology(folder(tmp_path, {"toy.obo": OBO.replace("\n[Typedef]", loose + "[Typedef]")}))
+    codes = ["T:3", "UMLS:C9", "WARD LIST:1:2"]
+    assert ontology.concepts.row(1) == ("T:2", "Fit", ["Fit", "Attack", 'a "turn"'], [], codes)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.csv", "id,name\n{},Fit\n"), ("a.obo", "[Term]\nid: {}\nname: Fit")]
+)
+def test_an_id_too_long_for_an_index_is_refused(tmp_path, name, content):
+    with pytest.raises(InputError, match="longer than 1,000"):
+        read_ontology(folder(tmp_path, {name: content.format("x" * 9000)}) / name)
 
 
 def test_medgen(tmp_path):
