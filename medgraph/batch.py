@@ -1,6 +1,7 @@
 """`extract`, `predict` and `explain` over files, as streams whose memory does not grow with the input."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from medgraph._util.files import StrPath
@@ -28,14 +29,47 @@ def extract_file(
     source: DocumentSource,
     output: StrPath | None = None,
     *,
+    omop: bool = False,
     read: ReadOptions | None = None,
     scheduler: str | None = None,
     workers: int | None = None,
 ) -> int:
-    """Write each document's `id` and `mentions`; in a table, a row for each mention. Counts the documents."""
-    table = output_format(output) in FLAT
-    columns = _MENTION_COLUMNS if table else ()
-    return _stream(_extract, (extractor, table), source, output, read, scheduler, workers, columns)
+    """Write each document's `id` and `mentions`; in CSV, TSV and Excel, a row for each mention.
+
+    Parameters
+    ----------
+    extractor : Extractor
+        What finds the mentions.
+    source : path, table, or iterable of str or dict
+        The documents.
+    output : str or path, optional
+        A file whose extension names the format. By default, JSON Lines go to standard output.
+    omop : bool, default False
+        Write the mentions as rows of OMOP's NOTE_NLP table.
+    read : ReadOptions, optional
+        How the source is written.
+    scheduler : str, optional
+        The address of a Dask cluster, to which the notes are then sent.
+    workers : int, optional
+        Local processes. By default all cores, on a long input.
+
+    Returns
+    -------
+    int
+        The number of documents.
+    """
+    stream = _Stream(source, output, read, scheduler, workers)
+    if omop:
+        from medgraph.report.omop import NOTE_NLP_COLUMNS, numbered, run_columns
+
+        write_rows(
+            output, numbered(stream.map(_extract_for_omop, (extractor, run_columns()))), NOTE_NLP_COLUMNS
+        )
+    elif output_format(output) in FLAT:
+        write_rows(output, stream.map(_extract_table, extractor), _MENTION_COLUMNS)
+    else:
+        write_rows(output, stream.map(_extract, extractor))
+    return stream.documents
 
 
 def predict_file(
@@ -50,10 +84,40 @@ def predict_file(
     scheduler: str | None = None,
     workers: int | None = None,
 ) -> int:
-    """Write each document's prediction, with the input's columns named in `keep`. Counts the documents."""
+    """Write each document's `id` and prediction.
+
+    Parameters
+    ----------
+    model : Model
+        What classifies the documents.
+    source : path, table, or iterable of str or dict
+        The documents.
+    output : str or path, optional
+        A file whose extension names the format. By default, JSON Lines go to standard output.
+    top : int, default 0
+        Also give this many of the likeliest labels.
+    min_probability : float, default 0
+        Give no label that is less likely.
+    keep : sequence of str, optional
+        Columns of the input to repeat in the output.
+    read : ReadOptions, optional
+        How the source is written.
+    scheduler : str, optional
+        The address of a Dask cluster, to which the notes are then sent.
+    workers : int, optional
+        Local processes. By default all cores, on a long input.
+
+    Returns
+    -------
+    int
+        The number of documents.
+    """
+    keep = [keep] if isinstance(keep, str) else keep
     if "id" in keep:
         raise InputError("The id is always written. Leave it out of the columns to keep.")
-    return _stream(_predict, (model, top, min_probability, keep), source, output, read, scheduler, workers)
+    stream = _Stream(source, output, read, scheduler, workers)
+    write_rows(output, stream.map(_predict, (model, top, min_probability, keep)))
+    return stream.documents
 
 
 def explain_file(
@@ -74,40 +138,54 @@ def explain_file(
         raise InputError(f"No document has the id {min(absent)!r}.")
 
 
-def _stream(
-    job: Callable[[Any, list[Document]], bytes],
-    shared: Any,
-    source: DocumentSource,
-    output: StrPath | None,
-    read: ReadOptions | None,
-    scheduler: str | None,
-    workers: int | None,
-    columns: Sequence[str] = (),
-) -> int:
-    check_results(output, [source])
-    count = 0
+@dataclass
+class _Stream:
+    """One pass over a source, which is refused at once if its output is."""
 
-    def chunks() -> Iterator[bytes]:
-        nonlocal count
-        batches = in_batches(read_documents(source, read, labels=False), lambda document: len(document.text))
-        for batch, chunk in map_batches(job, shared, batches, scheduler, workers):
-            count += len(batch)
+    source: DocumentSource
+    output: StrPath | None
+    read: ReadOptions | None
+    scheduler: str | None
+    workers: int | None
+    documents: int = 0
+
+    def __post_init__(self) -> None:
+        check_results(self.output, [self.source])
+
+    def map(self, job: Callable[[Any, list[Document]], bytes], shared: Any) -> Iterator[bytes]:
+        documents = read_documents(self.source, self.read, labels=False)
+        batches = in_batches(documents, lambda document: len(document.text))
+        for batch, chunk in map_batches(job, shared, batches, self.scheduler, self.workers):
+            self.documents += len(batch)
             yield chunk
 
-    write_rows(output, chunks(), columns)
-    return count
+
+def _with_mentions(extractor: Extractor, documents: list[Document]) -> Iterator[tuple[Document, list[Any]]]:
+    return zip(documents, extractor.read([document.text for document in documents]).records(), strict=True)
 
 
-def _extract(shared: tuple[Extractor, bool], documents: list[Document]) -> bytes:
-    extractor, table = shared
-    found = zip(documents, extractor.read([document.text for document in documents]).records(), strict=True)
-    if table:
-        return json_lines(
-            {"id": document.id, **mention}
-            for document, mentions in found
-            for mention in mentions or [_NO_MENTION]
-        )
+def _extract(extractor: Extractor, documents: list[Document]) -> bytes:
+    found = _with_mentions(extractor, documents)
     return json_lines({"id": document.id, "mentions": mentions} for document, mentions in found)
+
+
+def _extract_table(extractor: Extractor, documents: list[Document]) -> bytes:
+    return json_lines(
+        {"id": document.id, **mention}
+        for document, mentions in _with_mentions(extractor, documents)
+        for mention in mentions or [_NO_MENTION]
+    )
+
+
+def _extract_for_omop(shared: tuple[Extractor, dict[str, str]], documents: list[Document]) -> bytes:
+    from medgraph.report.omop import note_nlp_row
+
+    extractor, run = shared
+    return json_lines(
+        note_nlp_row(document.id, document.text, mention, run)
+        for document, mentions in _with_mentions(extractor, documents)
+        for mention in mentions
+    )
 
 
 def _predict(shared: "tuple[Model, int, float, Sequence[str]]", documents: list[Document]) -> bytes:

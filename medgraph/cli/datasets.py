@@ -11,6 +11,7 @@ from medgraph.cli.printing import print_record, print_table
 
 @click.command()
 @options.output
+@click.option("--omop", is_flag=True, help="Write the mentions as rows of OMOP's NOTE_NLP table.")
 @options.documents()
 @options.extraction
 @options.scheduler
