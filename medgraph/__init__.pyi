@@ -6,6 +6,7 @@ from .classify.estimators import PrototypeClassifier as PrototypeClassifier
 from .classify.model import Model as Model
 from .classify.model import load_model as load_model
 from .errors import MedgraphError as MedgraphError
+from .evaluation.saved_model import evaluate_model as evaluate_model
 from .extract.extractor import Extractor as Extractor
 from .extract.options import ExtractOptions as ExtractOptions
 from .extract.vocabulary.vocabulary import Vocabulary as Vocabulary

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from medgraph.classify.registry import DEFAULT_METHOD
 from medgraph.cli import options
-from medgraph.cli.models import knowledge_options, report_option
+from medgraph.cli.models import knowledge_options, report_option, set_option
 from medgraph.cli.options import listed, workspace
-from medgraph.cli.printing import print_json, print_table
+from medgraph.cli.printing import plain, print_json, print_table
 
 if TYPE_CHECKING:
-    from medgraph.evaluation.run import Evaluation
+    from medgraph.evaluation.result import Evaluation
 
 
 class _SeveralMethods(click.Command):
@@ -33,6 +34,16 @@ class _SeveralMethods(click.Command):
 )
 @click.option("--test", metavar="FILE", help="Test on this file, in place of cross-validation.")
 @click.option("--folds", type=click.IntRange(2), help="Folds of the cross-validation; 5 by default.")
+@click.option("--split-by", metavar="COLUMN", help="A column of dates, for a split in time.")
+@click.option("--test-from", metavar="DATE", help="With --split-by, the first day of the test documents.")
+@click.option("--model", metavar="MODEL", help="Measure this saved model on --test, and train nothing.")
+@set_option
+@click.option(
+    "--positive", metavar="LABEL", help="Lead with this label's F1, sensitivity, specificity and PPV."
+)
+@click.option(
+    "--by", metavar="COLUMN", help="Also give figures for each value of this column, such as a site."
+)
 @click.option("--store", is_flag=True, help="Keep the first method's out-of-fold predictions in Neo4j.")
 @click.option(
     "-o", "--output", metavar="FILE", help="Write all figures here, as JSON, or the summary as a table."
@@ -47,21 +58,25 @@ def evaluate(
     source: Any,
     methods: tuple[str, ...],
     folds: int | None,
+    model: str | None,
     output: str | None,
     report: str | None,
     as_json: bool,
     **how: Any,
 ) -> None:
-    """Compare methods and baselines on the same folds or test file."""
+    """Compare methods and baselines on the same folds or test documents, or measure a saved model."""
     from medgraph._util.outputs import REPORT, check_output
     from medgraph.report.output import check_results, json_lines, output_format, write_object, write_rows
 
-    if folds and how["test"]:
-        raise click.UsageError("Give either --test or --folds.")
+    if sum(map(bool, (folds, how["test"], how["split_by"]))) > 1:
+        raise click.UsageError("Give only one of --folds, --test and --split-by.")
     check_results(output)
     check_output(report, kind=REPORT)
     whole = output_format(output) == ".json"
-    result = workspace().evaluate(source, methods or ["graph"], folds=folds or 5, **how)
+    if model:
+        result = _of_saved_model(model, file=source, method=methods, **how)
+    else:
+        result = workspace().evaluate(source, methods or [DEFAULT_METHOD], folds=folds or 5, **how)
     if report:
         result.write_report(report)
     if output and whole:
@@ -71,20 +86,23 @@ def evaluate(
     print_json(result.to_dict()) if as_json else _print_evaluation(result)
 
 
+def _of_saved_model(path: str, test: str | None, **how: Any) -> "Evaluation":
+    from medgraph.classify.model import load_model
+    from medgraph.evaluation.saved_model import evaluate_model
+
+    usable = {name: how.pop(name) for name in ("group", "positive", "by", "seed", "read")}
+    if not test or any(how.values()):
+        raise click.UsageError(
+            "With --model, give the labelled documents as --test FILE, and no option that concerns training."
+        )
+    return evaluate_model(load_model(path), test, **usable)
+
+
 def _print_evaluation(result: "Evaluation") -> None:
     click.echo(f"{result.protocol}, in per cent\n")
     print_table(result.summary())
-    name, figures = next(iter(result.methods.items()))
-    click.echo(
-        f"\n{name}, by class. The numbered columns are the confusion matrix: what each class was taken for.\n"
-    )
-    print_table(
-        [
-            {"": number, "label": row["label"], "documents": row["support"]}
-            | {key: round(100 * row[key], 1) for key in ("precision", "recall", "f1")}
-            | {str(column): count or "." for column, count in enumerate(counts, 1)}
-            for number, (row, counts) in enumerate(
-                zip(figures["classes"], figures["confusion"], strict=True), 1
-            )
-        ]
-    )
+    for note in result.notes():
+        click.echo(f"\n{click.wrap_text(plain(note), 110)}")
+    for title, rows in result.tables():
+        click.echo(f"\n{plain(title)}\n")
+        print_table(rows)

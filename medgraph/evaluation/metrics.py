@@ -1,103 +1,187 @@
-"""Figures from what was chosen and what is true, both as documents-by-classes booleans."""
+"""Figures over all labels, from sparse matrices of documents by classes."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.stats import binomtest
 
+from medgraph.evaluation.outcome import Outcome, is_true, places
+from medgraph.graphs.matrices import Columns, Matrix, entry_rows, keep_entries
+
+PRECISION_AT = (1, 5, 8, 15)
 _RESAMPLES = 1000
 _CALIBRATION_BINS = 10
+_LARGEST_CONFUSION_MATRIX = 500  # classes
+_CONFUSIONS_LISTED = 20
+_FREQUENCY_BANDS = (0, 1, 5, 20, 100, np.inf)  # of training documents with the label
 
 
-def _ratio(top: Any, bottom: Any) -> np.ndarray:
+def ratio(top: Any, bottom: Any) -> np.ndarray:
+    """0 where there is nothing to divide by."""
     return np.asarray(top / np.where(bottom > 0, bottom, 1))
 
 
-def _by_class(hits: np.ndarray, picked: np.ndarray, support: np.ndarray) -> dict[str, np.ndarray]:
+def precision_recall_f1(hits: Any, picked: Any, support: Any) -> dict[str, np.ndarray]:
     return {
-        "precision": _ratio(hits, picked),
-        "recall": _ratio(hits, support),
-        "f1": _ratio(2 * hits, picked + support),
+        "precision": ratio(hits, picked),
+        "recall": ratio(hits, support),
+        "f1": ratio(2 * hits, picked + support),
     }
 
 
-def _averages(hits: np.ndarray, picked: np.ndarray, support: np.ndarray) -> dict[str, dict[str, np.ndarray]]:
-    """Classes lie on the last axis. As in scikit-learn, `macro` leaves out a class that is neither true nor chosen."""
-    by_class, present = _by_class(hits, picked, support), (picked + support > 0).sum(axis=-1)
+def _averages(hits: np.ndarray, picked: np.ndarray, support: np.ndarray) -> dict[str, dict[str, float]]:
+    """From counts by class. `macro` is over the classes that some document has."""
+    by_class = precision_recall_f1(hits, picked, support)
+    overall = precision_recall_f1(hits.sum(), picked.sum(), support.sum())
+    present = np.count_nonzero(support)
     return {
-        "weighted": {
-            name: _ratio((values * support).sum(axis=-1), support.sum(axis=-1))
-            for name, values in by_class.items()
-        },
-        "micro": _by_class(hits.sum(axis=-1), picked.sum(axis=-1), support.sum(axis=-1)),
-        "macro": {name: _ratio(values.sum(axis=-1), present) for name, values in by_class.items()},
+        "weighted": {name: float(ratio(own @ support, support.sum())) for name, own in by_class.items()},
+        "micro": {name: float(value) for name, value in overall.items()},
+        "macro": {name: float(ratio(own.sum(), present)) for name, own in by_class.items()},
     }
 
 
-def figures(
-    chosen: np.ndarray, truth: np.ndarray, classes: list[Any], split_groups: np.ndarray, seed: int
+def by_group(split_groups: np.ndarray) -> Matrix:
+    """Groups by documents. Multiplying by it adds up each group's rows."""
+    _, group = np.unique(split_groups, return_inverse=True)
+    return Matrix((np.ones(len(group)), (group, np.arange(len(group)))))
+
+
+def wrong_labels(given: Matrix, truth: Matrix) -> np.ndarray:
+    """For each document, how many labels were missed or wrongly given."""
+    return np.asarray(abs(given - truth).sum(axis=1))
+
+
+def overall_figures(
+    outcome: Outcome, truth: Matrix, split_groups: np.ndarray, seed: int, positive: int | None = None
 ) -> dict[str, Any]:
-    """Intervals are 95 %, from resampling whole units: a patient's notes, or copies of a text."""
-    right = (chosen == truth).all(axis=1)
-    columns = np.column_stack([chosen & truth, chosen, truth, right, np.ones(len(right))])
-    counts = np.split(columns[:, :-2].sum(axis=0), 3)
-    _, unit = np.unique(split_groups, return_inverse=True)
-    by_unit = sparse.csr_array((np.ones(len(unit)), (unit, np.arange(len(unit))))) @ sparse.csr_array(columns)
-    random, size = np.random.default_rng(seed), by_unit.shape[0]
-    samples = np.array(
-        [by_unit.T @ np.bincount(random.integers(size, size=size), minlength=size) for _ in range(_RESAMPLES)]
-    )
-    resampled = {
-        f"{name}_f1": values["f1"]
-        for name, values in _averages(*np.split(samples[:, :-2], 3, axis=1)).items()
-    }
-    resampled["accuracy"] = samples[:, -2] / samples[:, -1]
-    by_class = _by_class(*counts)
+    """Intervals are 95 %, from resampling whole groups: a patient's notes, or copies of a text."""
+    given = outcome.given
+    used = Columns.used_in(given + truth)
+    cells = [used.compact(matrix) for matrix in (Matrix(given * truth), given, truth)]
+    average_precision, precision_at = _ranking(outcome.ranked, truth)
+    labelled = np.diff(truth.indptr) > 0
+    right = wrong_labels(given, truth) == 0
+    by_document = Matrix(np.column_stack([right, np.ones(len(right)), average_precision, labelled]))
+    totals = (by_group(split_groups) @ sparse.hstack([*cells, by_document], "csr")).T
+
+    def measure(uses: np.ndarray) -> dict[str, Any]:
+        *counts, (all_right, documents, precisions, with_labels) = np.split(
+            totals @ uses, len(used) * np.arange(1, 4)
+        )
+        figures: dict[str, Any] = {"accuracy": float(all_right / documents), **_averages(*counts)}
+        figures["map"] = float(ratio(precisions, with_labels))
+        if positive is not None:
+            figures["positive_f1"] = float(precision_recall_f1(*counts)["f1"] @ (used.keys == positive))
+        return figures
+
+    random, groups = np.random.default_rng(seed), totals.shape[1]
+    figures = measure(np.ones(groups))
+    resamples = [
+        headline(measure(np.bincount(random.integers(groups, size=groups), minlength=groups)))
+        for _ in range(_RESAMPLES)
+    ]
     return {
-        "accuracy": float(right.mean()),
-        **{
-            name: {key: float(value) for key, value in values.items()}
-            for name, values in _averages(*counts).items()
+        **figures,
+        "precision_at": {
+            str(count): float(ratio(hits, labelled.sum())) for count, hits in precision_at.items()
         },
         "intervals": {
-            name: np.percentile(values, [2.5, 97.5]).tolist() for name, values in resampled.items()
+            name: _interval(name, value, np.array([each[name] for each in resamples]))
+            for name, value in headline(figures).items()
         },
-        "unanswered": int((~chosen.any(axis=1)).sum()),
-        "classes": [
-            {
-                "label": label,
-                **{name: float(values[at]) for name, values in by_class.items()},
-                "support": int(counts[2][at]),
-            }
-            for at, label in enumerate(classes)
-        ],
-        # Rows are true classes, and columns chosen ones.
-        # With several labels: how often a missed label meets a wrong one.
-        "confusion": (np.diag(counts[0]) + (truth & ~chosen).T.astype(float) @ (chosen & ~truth))
-        .astype(int)
-        .tolist(),
+        "documents": len(right),
+        "unanswered": int((np.diff(given.indptr) == 0).sum()),
     }
 
 
-def paired_test(chosen: np.ndarray, other: np.ndarray, truth: np.ndarray, split_groups: np.ndarray) -> float:
-    """The p-value of an exact sign test over units. With one document in each, it is McNemar's test."""
-    lead = np.bincount(split_groups, (other != truth).sum(axis=1) - (chosen != truth).sum(axis=1))
+def headline(figures: dict[str, Any]) -> dict[str, float]:
+    """The figures that have an interval, by its name."""
+    plain = {name: figures[name] for name in ("accuracy", "map", "positive_f1") if name in figures}
+    return plain | {f"{kind}_f1": figures[kind]["f1"] for kind in ("weighted", "micro", "macro")}
+
+
+def _interval(name: str, value: float, resampled: np.ndarray) -> list[float]:
+    if name == "macro_f1":  # a resample lacks many rare labels, which shifts their mean
+        resampled = resampled + value - resampled.mean()
+    return list(np.percentile(resampled, [2.5, 97.5]).clip(0, 1).tolist())
+
+
+def _ranking(ranked: Matrix, truth: Matrix) -> tuple[np.ndarray, dict[int, float]]:
+    """Each document's average precision, and the sum of their precisions at k. An unranked label is missed."""
+    right = is_true(ranked, truth)
+    found = keep_entries(ranked, right)
+    ranks, hits_so_far = places(ranked)[right] + 1, places(found) + 1
+    precisions = np.bincount(entry_rows(found), hits_so_far / ranks, truth.shape[0])
+    precision_at = {count: (ranks <= count).sum() / count for count in PRECISION_AT if count < truth.shape[1]}
+    return ratio(precisions, np.diff(truth.indptr)), precision_at
+
+
+def confusions(given: Matrix, truth: Matrix, classes: list[Any]) -> dict[str, Any]:
+    """How often a missed label meets a wrongly given one: as a matrix, and the commonest pairs."""
+    hits = given * truth
+    pairs = sparse.coo_array((truth - hits).T @ (given - hits))
+    commonest = np.lexsort([pairs.col, pairs.row, -pairs.data])[:_CONFUSIONS_LISTED]
+    matrix = None
+    if len(classes) <= _LARGEST_CONFUSION_MATRIX:
+        matrix = (np.diag(hits.sum(axis=0)) + pairs.toarray()).astype(int).tolist()
+    return {
+        "confusion": matrix,
+        "confusions": [
+            {
+                "label": classes[pairs.row[at]],
+                "taken_for": classes[pairs.col[at]],
+                "documents": int(pairs.data[at]),
+            }
+            for at in commonest
+        ],
+    }
+
+
+def by_frequency(given: Matrix, truth: Matrix, fold: np.ndarray, sizes: np.ndarray) -> list[dict[str, Any]]:
+    """Micro figures for rare and common labels. `sizes` counts each fold's training documents by class."""
+
+    def in_bands(matrix: Matrix) -> np.ndarray:
+        return np.histogram(sizes[fold[entry_rows(matrix)], matrix.indices], _FREQUENCY_BANDS)[0]
+
+    hits, picked, support = map(in_bands, (Matrix(given * truth), given, truth))
+    figures = precision_recall_f1(hits, picked, support)
+    return [
+        {
+            "training_documents": _band_name(low, high),
+            "support": int(support[band]),
+            **{name: float(values[band]) for name, values in figures.items()},
+        }
+        for band, (low, high) in enumerate(pairwise(_FREQUENCY_BANDS))
+        if support[band] or picked[band]
+    ]
+
+
+def _band_name(low: float, high: float) -> str:
+    if high == np.inf:
+        return f"{low} or more"
+    return f"{low} to {high - 1}" if low else "0"
+
+
+def paired_test(given: Matrix, other: Matrix, truth: Matrix, split_groups: np.ndarray) -> float:
+    """The p-value of an exact sign test over groups. With one document in each, it is McNemar's test."""
+    lead = np.bincount(split_groups, wrong_labels(other, truth) - wrong_labels(given, truth))
     wins, losses = int((lead > 0).sum()), int((lead < 0).sum())
     return float(binomtest(wins, wins + losses).pvalue) if wins + losses else 1.0
 
 
-def calibration(probabilities: np.ndarray, truth: np.ndarray, multilabel: bool) -> dict[str, Any]:
-    """How often the top label, or with several labels each one, is right at each stated probability."""
+def calibration(ranked: Matrix, truth: Matrix, multilabel: bool) -> dict[str, Any]:
+    """How often the top label, or with several labels each ranked one, is right at each stated probability."""
     if not multilabel:
-        top = probabilities.argmax(axis=1)[:, None]
-        probabilities, truth = np.take_along_axis(probabilities, top, 1), np.take_along_axis(truth, top, 1)
-    bins = np.minimum(probabilities.ravel() * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
+        ranked = keep_entries(ranked, places(ranked) == 0)
+    bins = np.minimum(ranked.data * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
     counts, stated, observed = (
-        np.bincount(bins, weights) for weights in (None, probabilities.ravel(), truth.ravel())
+        np.bincount(bins, each) for each in (None, ranked.data, is_true(ranked, truth))
     )
     return {
-        "error": float(np.abs(stated - observed).sum() / counts.sum()),
+        "error": float(ratio(np.abs(stated - observed).sum(), counts.sum())),
         "bins": [
             {
                 "probability": float(stated[at] / counts[at]),

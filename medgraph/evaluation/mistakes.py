@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.kernel.training import graph_space
-from medgraph.evaluation.methods import Answers
+from medgraph.evaluation.metrics import wrong_labels
+from medgraph.evaluation.outcome import Outcome, Tested, is_true
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY, GraphSpace
-from medgraph.graphs.matrices import Columns, Matrix
+from medgraph.graphs.matrices import Columns, entry_rows
 from medgraph.graphs.srw import class_frequencies, class_relevance
 from medgraph.report.document import DocumentView
 
@@ -18,10 +18,15 @@ _MISTAKES_SHOWN = 12
 _TELLING_CONCEPTS = 6
 
 
-def telling_concepts(task: TrainingSet) -> list[list[str]]:
-    """For each class, the names of the affirmed concepts that are most relevant to it, as srw has it."""
-    concepts, membership = Columns.used_in(task.corpus.mentions()), Matrix(task.labels.matrix)
-    counts = concepts.compact(task.corpus.mentions())
+def telling_concepts(tested: Tested, labels: Sequence[Any]) -> list[list[str]]:
+    """For each label, the names of the affirmed concepts that are most relevant to it, as srw has it."""
+    vocabulary, mentions = tested.corpus.vocabulary, tested.corpus.mentions()
+    mentioned = Columns.used_in(mentions).keys
+    concepts = Columns(mentioned[~vocabulary.is_filler(mentioned)])
+    counts, membership = (
+        concepts.compact(mentions),
+        tested.labels.membership[:, tested.labels.columns(labels)],
+    )
     anywhere = np.bincount(counts.indices, minlength=len(concepts))
     relevance = class_relevance(
         class_frequencies(counts, membership), anywhere, membership.sum(axis=0)
@@ -29,34 +34,33 @@ def telling_concepts(task: TrainingSet) -> list[list[str]]:
     names = []
     for low, high in pairwise(relevance.indptr):
         best = np.argsort(-relevance.data[low:high], kind="stable")[:_TELLING_CONCEPTS]
-        names.append(task.corpus.vocabulary.names(concepts.keys[relevance.indices[low:high][best]]))
+        names.append(vocabulary.names(concepts.keys[relevance.indices[low:high][best]]))
     return names
 
 
-def surest_mistakes(task: TrainingSet, ids: Sequence[str], answers: Answers) -> list[dict[str, Any]]:
+def surest_mistakes(tested: Tested, outcome: Outcome) -> list[dict[str, Any]]:
     """Each as a `view` of the document with its enriched graph, and the labels that were `predicted`."""
-    truth, (chosen, probabilities) = task.labels.matrix, answers
-    wrong = np.flatnonzero((chosen != truth).any(axis=1))
-    if probabilities is not None:
-        wrong = wrong[np.argsort(-(probabilities * ~truth).max(axis=1)[wrong], kind="stable")]
-    space, classes = (
-        graph_space(task.corpus, task.labels, SIMILARITY, REDUCTION),
-        np.array(task.labels.classes),
-    )
+    truth, chosen, classes = tested.labels.membership, outcome.chosen, tested.labels.classes
+    false = ~is_true(chosen, truth)
+    sureness = np.full(len(tested.ids), -np.inf)
+    np.maximum.at(sureness, entry_rows(chosen)[false], chosen.data[false])
+    wrong = np.flatnonzero(wrong_labels(outcome.given, truth))
+    space = graph_space(tested.corpus, tested.labels, SIMILARITY, REDUCTION)
     return [
         {
-            "view": _view(task, row, ids[row], classes[truth[row]].tolist(), space),
-            "predicted": classes[chosen[row]].tolist(),
+            "view": _view(tested, row, [classes[column] for column in truth[[row]].indices], space),
+            "predicted": [classes[column] for column in chosen[[row]].indices],
         }
-        for row in wrong[:_MISTAKES_SHOWN]
+        for row in wrong[np.argsort(-sureness[wrong], kind="stable")[:_MISTAKES_SHOWN]]
     ]
 
 
-def _view(task: TrainingSet, row: int, name: str, labels: list[Any], space: GraphSpace) -> DocumentView:
-    vocabulary, keys = task.corpus.vocabulary, space.concepts.keys
-    counts, text = task.corpus.mentions()[[row]], task.corpus.texts[row]
+def _view(tested: Tested, row: int, labels: list[Any], space: GraphSpace) -> DocumentView:
+    vocabulary, keys = tested.corpus.vocabulary, space.concepts.keys
+    counts, text = tested.corpus.mentions()[[row]], tested.corpus.texts[row]
     node_weights, link_weights = space.graphs(counts)
     heaviest = np.argsort(-node_weights.data, kind="stable")
+    heaviest = heaviest[~vocabulary.is_filler(keys[node_weights.indices[heaviest]])]
     concepts = keys[node_weights.indices[heaviest]]
     nodes = [
         {"concept": concept, "name": name, "weight": weight, "mentioned": mentioned}
@@ -77,4 +81,4 @@ def _view(task: TrainingSet, row: int, name: str, labels: list[Any], space: Grap
             strict=True,
         )
     ]
-    return DocumentView(name, text, labels, task.extractor.extract([text])[0], nodes, links)
+    return DocumentView(tested.ids[row], text, labels, tested.extractor.extract([text])[0], nodes, links)

@@ -1,171 +1,166 @@
 """Methods side by side on the same folds or test documents. Nothing is fitted outside its fold."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 import numpy as np
 
-from medgraph._util.files import StrPath
 from medgraph._util.progress import log, track
-from medgraph.classify.core.decision import Prediction, as_predictions
-from medgraph.classify.core.splits import folds
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.errors import InputError
-from medgraph.evaluation import metrics
-from medgraph.evaluation.methods import Answers, check_name, run_method
-from medgraph.evaluation.mistakes import surest_mistakes, telling_concepts
-from medgraph.graphs.matrices import Matrix
-
-BASELINE = "tfidf"
-
-_Splits = list[tuple[np.ndarray, np.ndarray]]
+from medgraph.evaluation import protocols
+from medgraph.evaluation.baselines.words import as_methods_read
+from medgraph.evaluation.dates import read_dates
+from medgraph.evaluation.methods import BASELINE, BASELINES, Entrant, entrants
+from medgraph.evaluation.outcome import Outcome, Tested
+from medgraph.evaluation.protocols import Protocol
+from medgraph.evaluation.result import Evaluation
+from medgraph.evaluation.scoring import Run, column_values, score, strata_of
+from medgraph.evaluation.task_kind import positive_class
+from medgraph.loader.documents import Document
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    protocol: str
-    methods: dict[str, dict[str, Any]]  # each one's figures, as shares from 0 to 1
-    ids: list[str] = field(repr=False)  # of the documents that were answered
-    answered: TrainingSet = field(repr=False)  # those documents
-    answers: dict[str, Answers] = field(repr=False)
+class Plan:
+    """What the user asked for. `Workspace.evaluate` describes each field."""
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "protocol": self.protocol,
-            "documents": len(self.ids),
-            "labels": self.answered.labels.classes,
-            "methods": self.methods,
-        }
+    methods: Sequence[str]
+    folds: int = 5
+    seed: int = 0
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    split_by: str | None = None
+    test_from: str | date | None = None
+    positive: Any = None
+    by: str | None = None
 
-    def summary(self) -> list[dict[str, Any]]:
-        """A row for each method, in per cent."""
-        return [
-            {
-                "method": name,
-                "accuracy": round(100 * own["accuracy"], 1),
-                "95 % interval": "{:.1%} to {:.1%}".format(*own["intervals"]["accuracy"]).replace("%", ""),
-                **{f"{kind} F1": round(100 * own[kind]["f1"], 1) for kind in ("weighted", "micro", "macro")},
-                f"p against {BASELINE}": "" if name == BASELINE else f"{own['p_value']:.2g}",
-                "seconds": round(own["seconds"], 1),
-            }
-            for name, own in self.methods.items()
-        ]
+    @property
+    def names(self) -> list[str]:
+        """The methods to run, with the baseline among them."""
+        return list(dict.fromkeys([*self.methods, BASELINE]))
 
-    def predictions(self, method: str) -> list[Prediction]:
-        labels, (chosen, chances) = self.answered.labels, self.answers[method]
-        return as_predictions(
-            labels.classes,
-            labels.multilabel,
-            Matrix(chosen * (1 if chances is None else chances)),
-            chances is not None,
-        )
+    def check(self, has_references: bool, has_test: bool) -> None:
+        """Refuse at once what can be refused before any document is read."""
+        for entrant in entrants(self.names, self.settings).values():
+            if entrant.is_baseline and BASELINES[entrant.kind].needs_references and not has_references:
+                raise InputError(f"{entrant.kind} needs --references.")
+        if self.folds < 2:
+            raise InputError("Cross-validation needs at least 2 folds.")
+        if bool(self.split_by) != bool(self.test_from):
+            raise InputError("A split by date needs both --split-by and --test-from.")
+        if self.split_by and has_test:
+            raise InputError("Give either --test or --split-by.")
+        self.first_test_day()
 
-    def write_report(self, path: StrPath) -> None:
-        """One HTML file that works offline. It contains the text of some misclassified documents."""
-        from medgraph.report.html import write_page
-
-        method, labels = next(iter(self.methods)), self.answered.labels
-        write_page(
-            "evaluation",
-            path,
-            evaluation=self.to_dict(),
-            summary=self.summary(),
-            method=method,
-            classes=labels.classes,
-            multilabel=labels.multilabel,
-            concepts=telling_concepts(self.answered),
-            mistakes=surest_mistakes(self.answered, self.ids, self.answers[method]),
-        )
-
-    def _repr_html_(self) -> str:
-        from medgraph.report.html import fragment
-
-        return fragment("table", self.summary())
+    def first_test_day(self) -> date | None:
+        return read_dates([str(self.test_from or "")], "--test-from")[0]
 
 
-def check_plan(methods: Sequence[str], fold_count: int, has_references: bool) -> list[str]:
-    """The methods to run, with the baseline among them."""
-    for name in methods:
-        check_name(name, has_references)
-    if fold_count < 2:
-        raise InputError("Cross-validation needs at least 2 folds.")
-    return list(dict.fromkeys([*methods, BASELINE]))
+def evaluate_documents(
+    plan: Plan,
+    task: TrainingSet,
+    documents: Sequence[Document],
+    test_size: int = 0,
+    corrected: Collection[str] = (),
+) -> Evaluation:
+    """`documents` are the task's, and the last `test_size` of them come from a test file.
+
+    `corrected` has the ids of the stored documents whose labels a curator set.
+    """
+    if plan.split_by and (first_day := plan.first_test_day()):
+        days = read_dates(column_values(documents, plan.split_by), f"The column {plan.split_by}")
+        protocol = protocols.by_date(task, days, first_day)
+    else:
+        protocol = _usual_protocol(task, plan.folds, test_size, plan.seed)
+    tested = [documents[row] for row in np.sort(protocol.tested_rows)]
+    strata = strata_of(tested, plan.by)
+    chosen = entrants(plan.names, plan.settings)
+    result = _evaluate(
+        task, [each.id for each in documents], chosen, protocol, plan.seed, plan.positive, strata
+    )
+    corrections = 0 if test_size else len(set(corrected).intersection(result.ids))
+    return replace(result, by=plan.by, corrected=corrections)
 
 
 def evaluate(
     task: TrainingSet,
     ids: Sequence[str],
     methods: Sequence[str],
-    fold_count: int,
+    folds: int,
     test_size: int = 0,
     seed: int = 0,
 ) -> Evaluation:
-    """With a `test_size`, the task's last documents are the test set."""
-    splits = _held_out(task, test_size) if test_size else _folds(task, fold_count, seed)
-    rows = np.sort(np.concatenate([test for _, test in splits]))
-    answered = task.take(rows)
-    truth, answers, results = answered.labels.matrix, {}, {}
-    for name in methods:
+    """Just these methods, on counted documents. With a `test_size`, the task's last documents are the test set."""
+    return _evaluate(task, ids, entrants(methods), _usual_protocol(task, folds, test_size, seed), seed)
+
+
+def out_of_fold(task: TrainingSet, method: str) -> tuple[Outcome, list[Any]]:
+    """Each document's answer from a model that never saw it, and the answers' classes: the task's come first."""
+    column_of = _numbered(task.labels.classes)
+    outcome = _answers(Entrant(method), task, protocols.cross_validation(task, 5, 0), 0, column_of)
+    return outcome.of_width(len(column_of)), list(column_of)
+
+
+def _usual_protocol(task: TrainingSet, folds: int, test_size: int, seed: int) -> Protocol:
+    if test_size:
+        return protocols.last_documents(task, test_size)
+    return protocols.cross_validation(task, folds, seed)
+
+
+def _evaluate(
+    task: TrainingSet,
+    ids: Sequence[str],
+    chosen: dict[str, Entrant],
+    protocol: Protocol,
+    seed: int,
+    positive: Any = None,
+    strata: list[str] | None = None,
+) -> Evaluation:
+    positive_column = positive_class(task.labels, positive)
+    for entrant in chosen.values():
+        entrant.check_class_count(len(task.labels.classes))
+    for_baselines = as_methods_read(task) if any(each.is_baseline for each in chosen.values()) else task
+    column_of, runs = _numbered(task.labels.classes), {}
+    for name, entrant in chosen.items():
         log.info("Evaluating %s", name)
         started = time.perf_counter()
-        answers[name] = own = _answers(name, task, splits, seed)
-        seconds = time.perf_counter() - started
-        results[name] = {
-            **metrics.figures(own.chosen, truth, task.labels.classes, answered.split_groups, seed),
-            "seconds": seconds,
-        }
-        if own.probabilities is not None:
-            results[name]["calibration"] = metrics.calibration(
-                own.probabilities, truth, task.labels.multilabel
-            )
-    for name in set(methods) - {BASELINE} if BASELINE in methods else ():
-        results[name]["p_value"] = metrics.paired_test(
-            answers[name].chosen, answers[BASELINE].chosen, truth, answered.split_groups
-        )
-    protocol = (
-        f"{len(splits[0][0]):,} training and {test_size:,} test documents"
-        if test_size
-        else f"{len(splits)}-fold cross-validation"
+        outcome = _answers(entrant, for_baselines if entrant.is_baseline else task, protocol, seed, column_of)
+        runs[name] = Run(outcome, time.perf_counter() - started)
+
+    order = np.argsort(protocol.tested_rows)
+    rows = protocol.tested_rows[order]
+    answered = task.take(rows)
+    tested = Tested(
+        [ids[row] for row in rows], task.extractor, answered.corpus, answered.labels, answered.split_groups
     )
-    return Evaluation(protocol, results, [ids[row] for row in rows], answered, answers)
-
-
-def cross_validated(task: TrainingSet, method: str) -> np.ndarray:
-    """Each document's probabilities from a model that never saw it."""
-    return np.asarray(_answers(method, task, _folds(task, 5, 0), 0).probabilities)
-
-
-def _folds(task: TrainingSet, count: int, seed: int) -> _Splits:
-    if not (splits := list(folds(task.labels, task.split_groups, count, seed))):
-        raise InputError("All documents share one group or one text, so they cannot be split. Check --group.")
-    return splits
-
-
-def _held_out(task: TrainingSet, test_size: int) -> _Splits:
-    train, test = np.split(np.arange(len(task.labels)), [len(task.labels) - test_size])
-    clean = train[~np.isin(task.split_groups[train], task.split_groups[test])]
-    if len(train) and not len(clean):
-        raise InputError(
-            "Every training document shares its text or group with a test document. Give another test file."
-        )
-    if len(clean) < len(train):
-        log.warning(
-            "%d training documents share a text or group with test documents and are left out.",
-            len(train) - len(clean),
-        )
-    return [(clean, test)]
-
-
-def _answers(name: str, task: TrainingSet, splits: _Splits, seed: int) -> Answers:
-    parts = [
-        run_method(name, task.take(train), task.corpus.take(test), seed)
-        for train, test in track(splits, name)
-    ]
-    order = np.argsort(np.concatenate([test for _, test in splits]))
-    chances = [part.probabilities for part in parts if part.probabilities is not None]
-    return Answers(
-        np.concatenate([part.chosen for part in parts])[order],
-        np.concatenate(chances)[order] if chances else None,
+    fold = np.repeat(np.arange(len(protocol.splits)), [len(test) for _, test in protocol.splits])[order]
+    sizes = np.array([task.labels.take(train).sizes for train, _ in protocol.splits])
+    classes = list(column_of)
+    return score(
+        protocol.description,
+        tested,
+        runs,
+        classes,
+        task.names_of(classes),
+        seed,
+        positive_column,
+        strata,
+        (fold, sizes),
     )
+
+
+def _numbered(classes: Sequence[Any]) -> dict[Any, int]:
+    return {label: column for column, label in enumerate(classes)}
+
+
+def _answers(
+    entrant: Entrant, task: TrainingSet, protocol: Protocol, seed: int, column_of: dict[Any, int]
+) -> Outcome:
+    """In the task's order."""
+    parts = []
+    for train, test in track(protocol.splits, entrant.kind):
+        outcome, classes = entrant.answer(task.take(train), task.corpus.take(test), seed)
+        parts.append(outcome.renumbered(classes, column_of))
+    return Outcome.joined(parts).take(np.argsort(protocol.tested_rows))

@@ -13,7 +13,9 @@ from medgraph.classify.estimators import ConceptClassifier
 from medgraph.classify.model import Model
 from medgraph.classify.registry import method_named
 from medgraph.errors import InputError
-from medgraph.evaluation import run as evaluation
+from medgraph.evaluation.result import Evaluation
+from medgraph.evaluation.run import Plan, evaluate_documents
+from medgraph.evaluation.saved_model import labelled_test_documents
 from medgraph.extract.options import ExtractOptions
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
 from medgraph.store.results import write_predictions, write_prototypes
@@ -88,23 +90,14 @@ def train(session: Session, request: TrainingRequest, estimator: ConceptClassifi
 
 
 def evaluate(
-    session: Session,
-    request: TrainingRequest,
-    methods: Sequence[str],
-    test: DocumentSource | None,
-    folds: int,
-    store: bool,
-    seed: int,
-) -> evaluation.Evaluation:
-    names = evaluation.check_plan(methods, folds, bool(request.references))
+    session: Session, request: TrainingRequest, plan: Plan, test: DocumentSource | None, store: bool
+) -> Evaluation:
+    plan.check(bool(request.references), test is not None)
     if store and test is not None:
         raise InputError(
             "Only out-of-fold predictions can be stored here. For a test file, use `predict --store`."
         )
-    held_out = [] if test is None else list(read_documents(test, request.read))
-    test_size = sum(bool(document.labels) for document in held_out)
-    if test is not None and not test_size:
-        raise InputError("The test documents have no labels. Name their column with --label-column.")
+    held_out = [] if test is None else labelled_test_documents(read_documents(test, request.read))
     stored = _stored(session, request)
     task, documents = training_set_of(
         _with_documents(stored.export(True, request.extract), held_out),
@@ -112,12 +105,17 @@ def evaluate(
         request.references,
         request.anchors,
     )
-    result = evaluation.evaluate(task, [document.id for document in documents], names, folds, test_size, seed)
+    corrected = [edit["document"] for edit in Curator(session).edits() if edit.get("dataset") == stored.name]
+    result = evaluate_documents(plan, task, documents, len(held_out), corrected)
     if store:
         with session.writing():
-            predictions = result.predictions(names[0])
+            method = plan.names[0]
             write_predictions(
-                session.database, stored.name, f"{names[0]}, out of fold", result.ids, predictions
+                session.database,
+                stored.name,
+                f"{method}, out of fold",
+                result.ids,
+                result.predictions(method),
             )
     return result
 

@@ -1,6 +1,7 @@
 """The way in to everything that is kept in Neo4j. Heavy libraries are imported by the method that needs them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,7 +23,7 @@ from medgraph.workspace.session import Session
 if TYPE_CHECKING:
     from medgraph.classify.core.training_set import Knowledge
     from medgraph.classify.model import Model
-    from medgraph.evaluation.run import Evaluation
+    from medgraph.evaluation.result import Evaluation
     from medgraph.report.document import DocumentView
     from medgraph.workspace.dataset import Dataset
 
@@ -177,6 +178,11 @@ class Workspace:
         dataset: str | None = None,
         test: DocumentSource | None = None,
         folds: int = 5,
+        split_by: str | None = None,
+        test_from: str | date | None = None,
+        settings: Mapping[str, Any] | None = None,
+        positive: Any = None,
+        by: str | None = None,
         references: "Knowledge" = None,
         anchors: "Knowledge" = None,
         group: str | None = None,
@@ -185,15 +191,57 @@ class Workspace:
         read: ReadOptions | None = None,
         extract: ExtractOptions | None = None,
     ) -> "Evaluation":
-        """Compare methods and baselines, always with `tfidf`, on the same folds or on a `test` source.
+        """Compare methods and baselines, always with `tfidf`, on the same folds or test documents.
 
-        With `store`, the first method's out-of-fold predictions are kept for the `misclassified` query.
+        Parameters
+        ----------
+        source : Dataset, path, table or list, optional
+            The labelled documents. A source that is not yet a dataset is ingested.
+        methods : sequence of str, default ("graph",)
+            Methods, their variants and baselines. The first one gets the detailed tables.
+        dataset : str, optional
+            The dataset's name.
+        test : path, table or list, optional
+            Test on these documents, in place of cross-validation.
+        folds : int, default 5
+            The folds of the cross-validation.
+        split_by : str, optional
+            A column of dates, for a split in time in place of cross-validation.
+        test_from : str or date, optional
+            With `split_by`, the first day of the test documents.
+        settings : mapping, optional
+            Parameters, each for all of the methods that have it.
+        positive : label, optional
+            The label whose F1, sensitivity, specificity and PPV lead the result.
+        by : str, optional
+            A column, such as the site, for each of whose values there are figures too.
+        references : path, mapping or pairs, optional
+            Texts that describe each class.
+        anchors : path, mapping or pairs, optional
+            Concepts that stand for each class.
+        group : str, optional
+            A column, such as the patient, whose documents stay on one side of every split.
+        store : bool, default False
+            Keep the first method's out-of-fold predictions for the `misclassified` query.
+        seed : int, default 0
+            The seed of the folds, the methods and the intervals.
+        read : ReadOptions, optional
+            How to read `source` and `test`.
+        extract : ExtractOptions, optional
+            What to extract. By default, the dataset's own options.
+
+        Returns
+        -------
+        Evaluation
+            The figures of each method.
         """
+        from medgraph.evaluation.run import Plan
         from medgraph.workspace import training
 
         request = training.TrainingRequest.gather(source, dataset, references, anchors, group, read, extract)
         names = [methods] if isinstance(methods, str) else methods
-        return training.evaluate(self._session, request, names, test, folds, store, seed)
+        plan = Plan(names, folds, seed, settings or {}, split_by, test_from, positive, by)
+        return training.evaluate(self._session, request, plan, test, store)
 
     def store_predictions(
         self,

@@ -1,6 +1,7 @@
-"""The baselines that read words: tf-idf, and those of the first paper. Each gives documents-by-classes scores."""
+"""The first paper's baselines, which read words. Each gives documents-by-classes scores."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -11,46 +12,47 @@ from sklearn.feature_selection import mutual_info_classif
 from sklearn.preprocessing import normalize
 from sklearn.svm import SVC
 
+from medgraph._util.arrays import run_starts
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labels import Labels
-from medgraph.classify.core.svm import fit_classifier, linear_scores
+from medgraph.classify.core.splits import rarest_classes
+from medgraph.classify.core.svm import fit_classifier
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.core.tuning import COSTS, choose_cost
 from medgraph.errors import InputError
+from medgraph.extract.mentions import Reading
 from medgraph.graphs.matrices import Matrix
 
+KERNELS = ("linear", "cosine", "rbf", "sorensen", "tanimoto", "spgk")
 _LARGEST_KERNEL = 20_000
 _SELECTED_TERMS = 2000
 _MOST_SVC_STEPS = 200_000
 _words_of = CountVectorizer(stop_words="english").build_analyzer()
 
 
-def _vectors(vectoriser: CountVectorizer, train: Corpus, test: Corpus) -> tuple[Matrix, Matrix]:
+def as_methods_read(task: TrainingSet) -> TrainingSet:
+    """The task with only the text that the methods read: none of a dropped section, for one."""
+    parts = task.extractor.read_each(list(task.corpus.texts), lambda reading, _: _kept_texts(reading))
+    texts = np.array([text for part in parts for text in part], object)
+    return replace(task, corpus=replace(task.corpus, texts=texts))
+
+
+def _kept_texts(reading: Reading) -> list[str]:
+    tokens, kept = reading.tokens, reading.kept_words()
+    first = np.flatnonzero(run_starts(kept, tokens.document))
+    stop = np.append(first[1:], len(tokens))[: len(first)]
+    first, stop = first[kept[first]], stop[kept[first]]
+    passages = tokens.quote(first, stop)
+    return ["\n".join(passages[low:high]) for low, high in pairwise(np.searchsorted(first, tokens.bounds))]
+
+
+def word_vectors(vectoriser: CountVectorizer, train: Corpus, test: Corpus) -> tuple[Matrix, Matrix]:
     try:
         return Matrix(vectoriser.fit_transform(train.texts), dtype=float), Matrix(
             vectoriser.transform(test.texts), dtype=float
         )
     except ValueError:
         raise InputError("The training documents have no words for the word baselines to count.") from None
-
-
-def _tuned(
-    prepare: Callable[[TrainingSet, Corpus], Callable[[float], np.ndarray]],
-    task: TrainingSet,
-    test: Corpus,
-    seed: int,
-) -> np.ndarray:
-    return prepare(task, test)(choose_cost(task, COSTS, prepare, seed)[0])
-
-
-def tfidf(task: TrainingSet, test: Corpus, seed: int) -> np.ndarray:
-    """A linear SVM on sublinear tf-idf, with C chosen on a fifth of the training documents."""
-
-    def prepare(task: TrainingSet, test: Corpus) -> Callable[[float], np.ndarray]:
-        vectors = _vectors(TfidfVectorizer(sublinear_tf=True, stop_words="english"), task.corpus, test)
-        return partial(linear_scores, *vectors, task.labels, seed)
-
-    return _tuned(prepare, task, test, seed)
 
 
 def _kernel_scores(among: np.ndarray, against: np.ndarray, labels: Labels, cost: float) -> np.ndarray:
@@ -78,7 +80,7 @@ def word_kernel(name: str, task: TrainingSet, test: Corpus, seed: int) -> np.nda
         else:
             words = {"analyzer": _words_and_neighbours} if name == "spgk" else {"stop_words": "english"}
             vectoriser = CountVectorizer(binary=True, **words)
-        train, new = _vectors(vectoriser, task.corpus, test)
+        train, new = word_vectors(vectoriser, task.corpus, test)
         if name in ("cosine", "rbf", "spgk"):
             train, new = normalize(train), normalize(new)
         sizes = train.power(2).sum(axis=1)
@@ -96,7 +98,7 @@ def word_kernel(name: str, task: TrainingSet, test: Corpus, seed: int) -> np.nda
         return partial(_kernel_scores, kernel(train), kernel(new), task.labels)
 
     _check_size(task)
-    return _tuned(prepare, task, test, seed)
+    return prepare(task, test)(choose_cost(task, COSTS, prepare, seed)[0])
 
 
 def class_weighting(in_class: np.ndarray, counts: Matrix) -> np.ndarray:
@@ -115,18 +117,18 @@ def class_meaning(in_class: np.ndarray, counts: Matrix) -> np.ndarray:
 
 def semantic_kernel(
     weighting: Callable[[np.ndarray, Matrix], np.ndarray],
-    select: bool,
     task: TrainingSet,
     test: Corpus,
     seed: int,
+    select: bool,
 ) -> np.ndarray:
     """k = d1 W W' d2', at C = 1."""
     _check_size(task)
-    train, new = _vectors(CountVectorizer(stop_words="english"), task.corpus, test)
+    train, new = word_vectors(CountVectorizer(stop_words="english"), task.corpus, test)
     if select:
         present = Matrix(train > 0, dtype=int)
         gains = mutual_info_classif(
-            present, task.labels.matrix.argmax(axis=1), discrete_features=True, random_state=seed
+            present, rarest_classes(task.labels), discrete_features=True, random_state=seed
         )
         best = np.argsort(-gains, kind="stable")[:_SELECTED_TERMS]
         train, new = train[:, best], new[:, best]
@@ -141,7 +143,9 @@ def majority(task: TrainingSet, test: Corpus, seed: int) -> np.ndarray:
 
 def name_count(task: TrainingSet, test: Corpus, seed: int) -> np.ndarray:
     """The class whose name the text has most often. A tie gives no label, marked by NaN."""
-    names = [str(label).casefold() for label in task.labels.classes]
+    classes = task.labels.classes
+    known_as = task.names_of(classes) or classes
+    names = [str(name or label).casefold() for name, label in zip(known_as, classes, strict=True)]
     counts = np.array([[text.count(name) for name in names] for text in map(str.casefold, test.texts)], float)
     best = counts.max(axis=1, keepdims=True)
     tied = ((counts == best).sum(axis=1) > 1) & (not task.labels.multilabel)
