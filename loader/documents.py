@@ -243,6 +243,8 @@ class _DocumentBuilder:
         )
         if self._labels:
             names, document.multilabel = self._labels.read(row)
+            if options.label_columns and not document.full_text.strip():  # such as a row of totals
+                names = None
             document.labels, document.no_label_applies = names or [], names == []
         if not text.isascii() and _SURROGATE.search(text):
             raise InputError(f"{row.place}: the text is not valid Unicode. Decode it with its own encoding.")

@@ -5,16 +5,16 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from medgraph._util.label_spelling import label_key
+from medgraph._util.label_spelling import INVISIBLE, label_key
 from medgraph.errors import InputError
 from medgraph.loader.read_options import ReadOptions
-from medgraph.loader.tables import Row, column_key
+from medgraph.loader.tables import Row, cell_text, column_key
 
 _LIST_SEPARATORS = re.compile(r"[;|\n]")
 _ANY_SEPARATOR = re.compile(r"[,;|]")
 _QUOTED_LIST = re.compile(r"""\[\s*['"].*['"]\s*\]""")
 _WHOLE_NUMBER = re.compile(r"\d+(\.0)?")
-_YES, _NO = ("1", "1.0", "true", "yes", "y", "x"), ("0", "0.0", "false", "no", "n")
+_YES, _NO = ("1", "true", "t", "yes", "y", "x"), ("0", "false", "f", "no", "n")
 
 
 class RowLabels(NamedTuple):
@@ -99,7 +99,7 @@ class LabelReader:
             return None
         names = []
         for column in dict.fromkeys(columns):
-            cell = row.text(column).strip().casefold()
+            cell = _indicator(row.text(column))
             if cell in _YES:
                 names.append(" ".join(column.split()))
             elif cell and cell not in _NO:
@@ -147,7 +147,14 @@ class LabelReader:
 def _label_text(row: Row, column: str, value: Any) -> str:
     if isinstance(value, float) and 100 <= value < 1000:  # the ICD-9 code 428.0 is not the category 428
         return str(value)
-    return " ".join(row.as_text(column, value).replace("\ufeff", "").split())
+    return " ".join(row.as_text(column, value).translate(INVISIBLE).split())
+
+
+def _indicator(cell: str) -> str:
+    try:
+        return cell_text(float(cell))  # 1.0, 1.00 and 1e0; and NaN is an empty cell
+    except ValueError:
+        return cell.strip().casefold()
 
 
 def _is_written_list(cell: str, column: str) -> bool:

@@ -99,3 +99,8 @@ def test_numbers_as_labels(table):
 
 def test_the_mark_of_a_second_export_is_no_part_of_a_label(table):
     assert answers(table("\ufefflabel,text\nheart,a\n\ufeffheart,b\n")) == [["heart"], ["heart"]]
+
+
+def test_invisible_characters_and_totals_make_no_labels(table):
+    assert answers(table("text,label\na,heart\0\nb,\u200bheart\n")) == [["heart"], ["heart"]]
+    assert answers(table("id,text,x\n1,a,1e0\nTotal,,1\n"), label_columns="x") == [["x"], None]
