@@ -13,6 +13,7 @@ from medgraph.classify.core.training_set import Knowledge, TrainingSet, labelled
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.loader.documents import Document
+from medgraph.loader.label_checks import check_training_labels
 from medgraph.loader.tables import cell_text
 from medgraph.ontology.code_set import CodeSet
 
@@ -33,6 +34,8 @@ def training_set_of(
     """The task, and its documents: the labelled ones."""
     documents = export.documents
     texts, named = labelled_pairs(references, "references"), labelled_pairs(anchors, "anchors")
+    rows_to_check = ((document.full_text, document.labels) for document in documents)
+    check_training_labels(rows_to_check, labels_are_described=bool(texts or named or codes))
     # These labels come from several files, in which people may have typed them differently.
     uses = Counter(label for document in documents for label in document.labels)
     uses.update({label: 0 for label, _ in texts + named})
