@@ -163,6 +163,8 @@ def _rows(source: DocumentSource, options: ReadOptions, labels: bool) -> Iterato
 
 
 def _items(source: Any) -> Iterable[Any]:
+    if isinstance(source, Mapping):  # whose keys would pass for the texts
+        raise InputError('Expected several documents, and got one dictionary. Pass [{"text": …}, …].')
     if hasattr(source, "iter_rows"):  # Polars
         from medgraph.loader.tables.parquet import frame_records
 
@@ -170,8 +172,11 @@ def _items(source: Any) -> Iterable[Any]:
     if hasattr(source, "columns"):  # pandas
         # pandas reads an empty cell as NaN, which must not pass for JSON's null, "unlabelled".
         empty_cells = source.map(lambda value: isinstance(value, float))
-        return source.astype(object).where(source.notna() | empty_cells, None).to_dict("records")
-    return (dict(item) if isinstance(item, Mapping) else item for item in source)
+        source = source.astype(object).where(source.notna() | empty_cells, None).to_dict("records")
+    return (
+        {str(name): value for name, value in item.items()} if isinstance(item, Mapping) else item
+        for item in source
+    )
 
 
 def _text_columns(options: ReadOptions) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from medgraph._util.label_spelling import label_key
 from medgraph.errors import InputError
@@ -14,10 +15,11 @@ _FEWEST_ROWS_TO_JUDGE = 10
 
 def check_training_labels(rows: Iterable[tuple[str, Sequence[str]]], labels_are_described: bool) -> None:
     """`rows` are texts with their labels. A code set, references or anchors describe labels, however rare."""
+    key = cache(label_key)
     labels_by_text: dict[int, list[tuple[object, ...]]] = {}
     for text, labels in rows:
         if labels and text.strip():
-            labels_by_text.setdefault(hash(text), []).append(tuple(map(label_key, labels)))
+            labels_by_text.setdefault(hash(text), []).append(tuple(map(key, labels)))
     texts = list(labels_by_text.values())
     _refuse_a_row_for_each_label(texts)
     if not labels_are_described:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from medgraph._util.label_spelling import INVISIBLE, label_key
+from medgraph._util.label_spelling import label_key, without_invisible
+from medgraph._util.progress import log
 from medgraph.errors import InputError
 from medgraph.loader.read_options import ReadOptions
 from medgraph.loader.tables import Row, cell_text, column_key
@@ -30,6 +31,7 @@ class LabelReader:
         self._first_places: dict[str, str] = {}
         self._comma_at: str | None = None
         self._separated = False
+        self._never_set = {column_key(name): name for name in options.label_columns}
 
     def read(self, row: Row) -> RowLabels:
         if self._options.label_columns:
@@ -102,6 +104,7 @@ class LabelReader:
             cell = _indicator(row.text(column))
             if cell in _YES:
                 names.append(" ".join(column.split()))
+                self._never_set.pop(column_key(column), None)
             elif cell and cell not in _NO:
                 raise InputError(f"{row.place}: the cell in {column!r} is neither 1 nor 0. Correct it.")
             elif not cell and self.when_empty(f"{row.place}: the cell in {column!r} is empty.") is None:
@@ -109,6 +112,8 @@ class LabelReader:
         return names
 
     def finish(self) -> None:
+        if self._never_set:
+            log.warning("No row has a 1 in these label columns: %s.", ", ".join(self._never_set.values()))
         if self._comma_at and not self._separated:
             raise InputError(
                 f"{self._comma_at}: a comma in `labels` may separate two labels or belong to one. "
@@ -147,7 +152,7 @@ class LabelReader:
 def _label_text(row: Row, column: str, value: Any) -> str:
     if isinstance(value, float) and 100 <= value < 1000:  # the ICD-9 code 428.0 is not the category 428
         return str(value)
-    return " ".join(row.as_text(column, value).translate(INVISIBLE).split())
+    return " ".join(without_invisible(row.as_text(column, value)).split())
 
 
 def _indicator(cell: str) -> str:

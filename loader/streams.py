@@ -15,6 +15,9 @@ from medgraph.errors import InputError
 
 LONGEST_LINE = 100_000_000
 
+_HIDDEN_PREFIXES = (".", "__MACOSX", "~$")
+_LEFT_BY_TOOLS = ("thumbs.db", "desktop.ini", "_success", "_metadata", "_common_metadata")
+
 
 def existing(path: StrPath) -> Path:
     found = Path(path).expanduser()
@@ -29,13 +32,22 @@ def suffix_of(path: Path) -> str:
 
 def visible_files(folder: Path) -> list[Path]:
     """Everything below a folder, but for what systems and tools leave there."""
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(part.startswith((".", "__MACOSX", "~$")) for part in path.relative_to(folder).parts)
-        and path.name.lower() not in ("thumbs.db", "desktop.ini", "_success", "_metadata", "_common_metadata")
-    ]
+    return sorted(_files_below(folder, ()))
+
+
+def _files_below(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    # `rglob` would pass over linked and unreadable folders without a word.
+    if (real := folder.resolve()) in above:
+        return
+    for path in folder.iterdir():
+        if path.name.startswith(_HIDDEN_PREFIXES) or path.name.lower() in _LEFT_BY_TOOLS:
+            continue
+        if path.is_dir():
+            yield from _files_below(path, (*above, real))
+        elif path.is_file():
+            yield path
+        elif path.is_symlink():
+            raise InputError(f"{path} is a link to something that is not there. Mend or remove it.")
 
 
 @contextmanager

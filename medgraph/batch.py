@@ -12,6 +12,7 @@ from medgraph.extract.extractor import Extractor
 from medgraph.extract.flags import FLAGS
 from medgraph.extract.mentions import MENTION_FIELDS
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
+from medgraph.loader.tables import column_key
 from medgraph.report.output import FLAT, check_results, json_lines, output_format, write_rows
 
 if TYPE_CHECKING:
@@ -198,10 +199,9 @@ def prediction_rows(
     documents: Sequence[Document], predictions: Sequence[Any], keep: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
     """A kept column that is named like a part of the prediction gets `input_` before its name."""
-    names = {name: f"input_{name}" if name in _PREDICTION_COLUMNS else name for name in keep}
     for document, prediction in zip(documents, predictions, strict=True):
-        kept = {
-            written: document.text if name == "text" else document.column(name)
-            for name, written in names.items()
-        }
-        yield {"id": document.id, **prediction, **kept}
+        row = {"id": document.id, **prediction}
+        for name in keep:
+            written = f"input_{name}" if name in _PREDICTION_COLUMNS or name in prediction else name
+            row[written] = document.text if column_key(name) == "text" else document.column(name)
+        yield row

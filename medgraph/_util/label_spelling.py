@@ -9,17 +9,23 @@ from typing import Any
 from medgraph._util.progress import log
 
 # What exports leave in a cell: NUL, a soft hyphen, a zero-width space, direction marks and a byte order mark.
-INVISIBLE = dict.fromkeys(map(ord, "\0\xad\u200b\u200e\u200f\u2060\ufeff"))
+_INVISIBLE = re.compile("[\0\xad\u200b\u200e\u200f\u2060\ufeff]")
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 # 1.0 is 1, as pandas writes it. From three digits on it may be ICD-9, where 401.0 is not 401.
 _SMALL_NUMBER_AS_FLOAT = re.compile(r"-?[1-9]?\d\.0")
+
+
+def without_invisible(label: str) -> str:
+    return label if label.isprintable() else _INVISIBLE.sub("", label)
 
 
 def label_key(label: Any) -> Hashable:
     if not isinstance(label, str):
         return label
     # Only character widths are folded: compatibility forms would also make "10²" and "102" one label.
-    narrow = unicodedata.normalize("NFC", label).translate(_NARROW).translate(INVISIBLE)
+    narrow = without_invisible(label)
+    if not narrow.isascii():
+        narrow = unicodedata.normalize("NFC", narrow).translate(_NARROW)
     key = "".join(narrow.split()).casefold().removesuffix(".")
     return key.removesuffix(".0") if _SMALL_NUMBER_AS_FLOAT.fullmatch(key) else key
 

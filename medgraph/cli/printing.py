@@ -13,18 +13,15 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 def plain(value: Any) -> str:
     from medgraph.report.output import flat
 
-    def rounded(item: Any) -> Any:
-        if isinstance(item, dict):
-            return {key: rounded(each) for key, each in item.items()}
-        return (
-            [rounded(each) for each in item]
-            if isinstance(item, list)
-            else round(item, 3)
-            if isinstance(item, float)
-            else item
-        )
+    return "" if value is None else _CONTROL.sub(" ", str(flat(_rounded(value))))
 
-    return "" if value is None else _CONTROL.sub(" ", str(flat(rounded(value))))
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    return round(value, 3) if isinstance(value, float) else value
 
 
 def print_json(value: Any) -> None:

@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 from medgraph import Extractor, GraphClassifier, extract_file, load_model, predict_file
+from medgraph.batch import prediction_rows
 from medgraph.errors import InputError
 from medgraph.extract.flags import FLAGS
+from medgraph.loader.documents import Document
 from medgraph.report.output import FORMATS, json_lines, write_rows
 
 NOTES = [{"id": "1", "body": "Asthma.", "label": "lung"}, {"id": "2", "body": "Angina.", "label": "heart"}]
@@ -86,3 +88,16 @@ def test_a_table_loses_neither_a_late_column_nor_digits(tmp_path):
     write_rows(tmp_path / "a.xlsx", [json_lines([{"id": 1}]), json_lines([{"id": 10**17 + 1, "late": "x"}])])
     table = pd.read_excel(tmp_path / "a.xlsx", dtype=str, engine="calamine").fillna("")
     assert table.to_dict("list") == {"id": ["1", str(10**17 + 1)], "late": ["", "x"]}
+
+
+def test_a_kept_column_never_hides_a_part_of_the_prediction():
+    document = Document("1", "Asthma.", columns={"name": "Smith", "ward": 4})
+    (row,) = prediction_rows([document], [{"label": "J45", "name": "Asthma"}], ["name", "ward", "TEXT"])
+    assert row == {
+        "id": "1",
+        "label": "J45",
+        "name": "Asthma",
+        "input_name": "Smith",
+        "ward": 4,
+        "TEXT": "Asthma.",
+    }

@@ -193,3 +193,20 @@ def test_references_and_anchors(tmp_path):
         ("a", "D1"),
         ("b", "Asthma"),
     ]
+
+
+def test_a_linked_folder_is_read_and_a_broken_link_is_refused(tmp_path):
+    saved(tmp_path, "Angina.", "elsewhere/a.txt")
+    saved(tmp_path, "Asthma.", "notes/lung/b.txt")
+    (tmp_path / "notes/heart").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "notes/lung/again").symlink_to(tmp_path / "notes")
+    assert [labels for _, _, labels in read(tmp_path / "notes")] == [["heart"], ["lung"]]
+    (tmp_path / "notes/skin").symlink_to(tmp_path / "gone")
+    with pytest.raises(InputError, match="is a link"):
+        read(tmp_path / "notes")
+
+
+def test_tables_in_python_may_number_their_columns_and_a_dictionary_is_no_table():
+    assert read(pd.DataFrame({"id": ["a"], "text": ["Angina."], 0: [1.5]})) == [("a", "Angina.", [])]
+    with pytest.raises(InputError, match="one dictionary"):
+        read({"text": "Angina."})
