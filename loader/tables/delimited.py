@@ -85,7 +85,8 @@ def _records(path: Path, lines: Iterable[str], first_line: int, mark: str, space
 def _swallows_rows(cells: list[str], mark: str) -> bool:
     """Whether every line of a record would be a row like the others, were its quotes mere characters."""
     at = next(at for at, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
-    if mark not in cells[at]:
+    first_line = cells[at].partition("\n")[0].partition("\r")[0]
+    if first_line.count(mark) != len(cells) - at - 1 or mark not in cells[at]:  # most notes end here, quickly
         return False
     lines = [line for line in mark.join(cells).splitlines() if line]
     rows = [line.split(mark) for line in lines]
