@@ -20,7 +20,7 @@ _MOST_SVMS = 100  # classes
 _RIDGE = 0.5
 _DOCUMENTS_AT_ONCE = 10_000  # in one ridge regression, whose memory grows with their square
 _ROWS_AT_ONCE = 1000
-_RARE_TERMS_UP_TO = 1000  # documents; in more, a term that occurs once only adds bulk
+_RARE_TERMS_UP_TO = 2_000_000  # characters; in more, a term that occurs once only adds bulk
 _ENOUGH_FOR_THRESHOLD = 500  # true labels
 _MOST_HELD_OUT_SCORES = 10_000_000
 
@@ -47,7 +47,7 @@ class _SVMs:
     labels: Labels
     seed: int
 
-    settings = (1.0, 0.1, 10.0)  # the first wins a tie
+    settings = (1.0, 0.3, 3.0, 0.1, 10.0)  # the first wins a tie
 
     def scores(self, cost: float) -> Iterator[np.ndarray]:
         if not self.labels.multilabel:
@@ -105,7 +105,7 @@ def _kind_of_learner(labels: Labels) -> type[_SVMs] | type[_Ridge]:
 def _learner(task: TrainingSet, test: Corpus, pairs: bool, seed: int) -> _SVMs | _Ridge:
     vectoriser = TfidfVectorizer(sublinear_tf=True, stop_words="english")
     if pairs:
-        fewest = 1 if len(task.labels) <= _RARE_TERMS_UP_TO else 2
+        fewest = 1 if sum(map(len, task.corpus.texts)) <= _RARE_TERMS_UP_TO else 2
         vectoriser.set_params(stop_words=None, ngram_range=(1, 2), min_df=fewest)
     return _kind_of_learner(task.labels)(*word_vectors(vectoriser, task.corpus, test), task.labels, seed)
 
