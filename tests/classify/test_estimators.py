@@ -333,7 +333,7 @@ def test_none_is_an_answer(vocabulary, notes, kind, classes):
 
 
 def test_labels_may_be_codes(estimator, notes, terms_file):
-    codes = [{"heart": "d1", "lung": "D2"}[label] for label in notes[1]]
+    codes = [{"heart": "d1", "lung": "D6"}[label] for label in notes[1]]
     (row,) = estimator.set_params(codes=terms_file).fit(notes[0], codes).model_.classify(NEW[:1])
     assert (row["label"], row["name"]) == ("D1", "Heart Diseases")
 
