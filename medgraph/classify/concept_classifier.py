@@ -213,20 +213,32 @@ class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
 
     @classmethod
     def setting_names(cls) -> list[str]:
-        """:meta private:"""
+        """What `--set` may change.
+
+        :meta private:
+        """
         return sorted(set(cls._get_param_names()) - _INPUTS)
 
     def check_settings(self) -> None:
-        """:meta private:"""
+        """Refuse a parameter that is out of range.
+
+        :meta private:
+        """
         self._validate_params()
 
     def check_knowledge(self, given: bool) -> None:
-        """:meta private:"""
+        """Refuse references and anchors if the method has no use for them.
+
+        :meta private:
+        """
         if given and not hasattr(self, "references"):
             raise InputError("This method takes no references or anchors. Use the graph or prototype method.")
 
     def check_class_count(self, count: int) -> None:
-        """:meta private:"""
+        """Refuse more classes than the method can hold.
+
+        :meta private:
+        """
         if self.most_classes and count > self.most_classes:
             raise InputError(
                 f"This method takes up to {self.most_classes:,} labels, and the data has {count:,}. "
@@ -234,7 +246,10 @@ class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
             )
 
     def train(self, task: TrainingSet) -> Model:
-        """:meta private:"""
+        """A model from documents that are already counted.
+
+        :meta private:
+        """
         self._validate_params()
         self.check_knowledge(bool(len(task.references) or len(task.anchors)))
         self.check_class_count(len(task.labels.classes))
