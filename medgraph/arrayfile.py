@@ -81,6 +81,6 @@ def load(path: StrPath, kind: str, version: int, mapped: bool = False) -> Conten
 
 
 def _whole(stream: IO[bytes]) -> memoryview:
-    # NumPy asks the system for large pages, which makes this twice as quick as `read`.
+    # NumPy asks the system for large pages, which spares most of the page faults of `read`.
     stream.seek(0)
     return np.fromfile(stream, np.uint8).data.toreadonly()

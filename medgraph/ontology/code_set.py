@@ -1,10 +1,13 @@
 """The codes that labels are drawn from, such as ICD-10-CM, with their names and their hierarchy."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
+
+_ICD_CODE = re.compile(r"[A-Z\d]\d[A-Z\d]{1,2}\.?[A-Z\d]{1,4}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,74 @@ class CodeSet:
                 seen.update(unseen)
         return sorted(code for code in reached if self.levels[code] <= level)
 
+    def rolled_up_labels(self, labels: Iterable[str], level: int) -> list[str]:
+        """Cut a document's labels to a level of the hierarchy.
+
+        Parameters
+        ----------
+        labels : iterable of str
+            Codes as someone typed them.
+        level : int
+            See `levels`.
+
+        Returns
+        -------
+        list of str
+            Their ids at that level, each once. A label that the set lacks stays as it is, unless it is
+            an ICD code, perhaps of another year, whose first characters tell where it belongs.
+        """
+        rolled: list[str] = []
+        for label in labels:
+            index = self.find(label)
+            if index is None:
+                index = self._by_first_characters(label.strip(), level)
+            rolled += [label] if index is None else [self.ids[code] for code in self.roll_up(index, level)]
+        return list(dict.fromkeys(rolled))
+
+    def _by_first_characters(self, label: str, level: int) -> int | None:
+        if not (self._is_icd and _ICD_CODE.fullmatch(label)):
+            return None
+        known = (self.find(label[:length]) for length in range(len(label) - 1, 2, -1))
+        return next((index for index in known if index is not None and self.levels[index] >= level), None)
+
+    def cut_to(self, level: int) -> Self:
+        """Leave out the codes below a level.
+
+        Parameters
+        ----------
+        level : int
+            See `levels`.
+
+        Returns
+        -------
+        CodeSet
+            A smaller set, in which each code has the names of the codes that it stands for among its `terms`.
+        """
+        kept = [code for code, own in enumerate(self.levels) if own <= level]
+        places = {code: place for place, code in enumerate(kept)}
+        terms = [dict.fromkeys(self.terms[code]) for code in kept]
+        for code, own in enumerate(self.levels):
+            if own > level:
+                names = (
+                    self.terms[code]
+                    if self._only_extends_parent(code)
+                    else [self.names[code], *self.terms[code]]
+                )
+                for ancestor in self.roll_up(code, level) if names else ():
+                    terms[places[ancestor]].update(dict.fromkeys(names))
+        return replace(
+            self,
+            ids=[self.ids[code] for code in kept],
+            names=[self.names[code] for code in kept],
+            terms=[list(own) for own in terms],
+            parents=[[places[parent] for parent in self.parents[code] if parent in places] for code in kept],
+            levels=[self.levels[code] for code in kept],
+        )
+
+    def _only_extends_parent(self, code: int) -> bool:
+        """As "Concussion, initial encounter" does, which is no further name for a concussion."""
+        return any(self.names[code].startswith(f"{self.names[parent]}, ") for parent in self.parents[code])
+
     def with_synonyms(self, synonyms: Iterable[tuple[str, str]]) -> Self:
         """Add further names.
 
@@ -114,6 +185,10 @@ class CodeSet:
     @cached_property
     def _by_id(self) -> dict[str, int]:
         return {code: index for index, code in enumerate(self.ids)}
+
+    @cached_property
+    def _is_icd(self) -> bool:
+        return min(self.levels, default=1) < 1  # only ICD has chapters and blocks
 
     @cached_property
     def _has_dots(self) -> bool:

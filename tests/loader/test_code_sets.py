@@ -110,3 +110,15 @@ def test_the_tabular_list_of_another_year(tmp_path):
 def test_an_unknown_name_lists_the_known_ones():
     with pytest.raises(InputError, match="icd10cm, icd9cm, mesh"):
         load_code_set("icd11")
+
+
+def test_labels_and_their_set_are_cut_to_a_level(icd10, icd9):
+    labels = ["e119", "E11.321", "M54.57", "I10", "no code", "A00 or worse"]
+    assert icd10.rolled_up_labels(labels, 1) == ["E11", "M54", "I10", "no code", "A00 or worse"]
+    assert icd10.rolled_up_labels(["M54.57", "I10.9"], 2) == ["M54.5", "I10.9"]
+    assert icd9.rolled_up_labels(["38.93", "E8791", "25000"], 1) == ["38.93", "E879", "250"]
+    categories = icd10.cut_to(1)
+    assert max(categories.levels) == 1 and categories.find("S06.0") is None
+    terms = categories.terms[categories.find("S06")]
+    assert "Concussion" in terms and not any("initial encounter" in term for term in terms)
+    assert categories.ids[categories.parents[categories.find("E11")][0]] == "E08-E13"
