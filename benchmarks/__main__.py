@@ -8,7 +8,17 @@ from pathlib import Path
 from tabulate import tabulate
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
-NAMES = ("accuracy", "papers", "extraction", "learning_speed", "store", "commands", "umls", "scale")
+NAMES = (
+    "accuracy",
+    "papers",
+    "extraction",
+    "assertions",
+    "learning_speed",
+    "store",
+    "commands",
+    "umls",
+    "scale",
+)
 
 
 def main() -> None:

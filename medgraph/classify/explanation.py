@@ -158,7 +158,7 @@ def _word_evidence(by_word: np.ndarray, reading: Reading) -> list[Evidence]:
     evidence = []
     for places in map(np.array, places_of.values()):
         quoted = list(dict.fromkeys(tokens.quote(places, places + 1)))
-        starts, ends = tokens.start[places] - tokens.origins[0], tokens.end[places] - tokens.origins[0]
+        starts, ends = reading.offsets(places, places + 1)
         spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
         share, rivals = by_word[places].sum(axis=0).tolist()
         evidence.append(Evidence("word", quoted[0].lower(), share, rivals, words=quoted, spans=spans))

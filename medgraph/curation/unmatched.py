@@ -81,11 +81,9 @@ def _occurrences(extractor: Extractor, texts: Sequence[str], rows: np.ndarray) -
     first, stop, oddness = map(np.concatenate, zip(*parts, strict=True))
     keys, document = span_keys(tokens, tokens.words.spelled, first, stop), tokens.document[first]
     once = np.unique(keys + document.astype(np.uint64) * MIX, return_index=True)[1]
-    first, stop, origins = first[once], stop[once], tokens.origins[document[once]]
     return (
         keys[once],
         rows[document[once]],
-        tokens.start[first] - origins,
-        tokens.end[stop - 1] - origins,
+        *reading.offsets(first[once], stop[once]),
         oddness[once],
     )

@@ -12,6 +12,7 @@ from medgraph._util.arrays import spread
 from medgraph.extract.context.scopes import Scopes
 from medgraph.extract.context.sections import NO_SECTION, title_ends
 from medgraph.extract.flags import CHANNELS, FLAGS, UNAFFIRMED
+from medgraph.extract.text.exports import PlainTexts
 from medgraph.extract.text.phrases import Spans
 from medgraph.extract.text.tokens import ITEM, STOP, Tokens
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
@@ -52,7 +53,8 @@ class Mention(TypedDict):
 @dataclass(frozen=True)
 class Reading:
     vocabulary: Vocabulary
-    tokens: Tokens
+    plain: PlainTexts
+    tokens: Tokens  # of the plain texts
     mentions: Spans  # in text order, with the concept as value
     rivals: tuple[np.ndarray, np.ndarray]
     scopes: dict[str, Scopes]  # by flag
@@ -113,24 +115,31 @@ class Reading:
         lengths = np.diff(self.headings.first, append=len(self.tokens))
         return np.repeat(self.kept_sections[self.headings.value], lengths)
 
+    def offsets(self, first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Where each run of words starts and ends, in characters of its original text."""
+        tokens, document = self.tokens, self.tokens.document[first]
+        origins = tokens.origins[document]
+        return self.plain.in_original(document, tokens.start[first] - origins, tokens.end[stop - 1] - origins)
+
     def records(self) -> list[list[Mention]]:
         """The mentions of each document."""
         tokens, (first, stop, concept) = self.tokens, self.mentions
-        origins = tokens.origins[self.document]
+        starts, ends = self.offsets(first, stop)
+        originals = self.plain.originals
         sections = np.array([None if name == NO_SECTION else name for name in self.section_names], object)
         columns = zip(
-            (tokens.start[first] - origins).tolist(),
-            (tokens.end[stop - 1] - origins).tolist(),
-            tokens.quote(first, stop),
+            self.document.tolist(),
+            starts.tolist(),
+            ends.tolist(),
             self.vocabulary.ids(concept),
             self.vocabulary.names(concept),
             sections[self.headings.value[self.heading]].tolist(),
             strict=True,
         )
         records: list[Any] = []
-        for start, end, text, concept_id, name, section in columns:
+        for document, start, end, concept_id, name, section in columns:
             record = _UNFLAGGED.copy()  # twice as quick as a new dictionary
-            record["start"], record["end"], record["text"] = start, end, text
+            record["start"], record["end"], record["text"] = start, end, originals[document][start:end]
             record["concept"], record["name"], record["section"] = concept_id, name, section
             records.append(record)
         for flag in FLAGS:

@@ -1,18 +1,57 @@
-"""The rules for `historical`: the note places it in the patient's past."""
+"""The rules for `historical`: the note gives it as part of the patient's past."""
 
+import numpy as np
+
+from medgraph.extract.context.cues import Cues
 from medgraph.extract.context.scopes import Passage, Scopes
+from medgraph.extract.text.lexicon import NUMBER
+from medgraph.extract.text.tokens import COLON, COMMA
 
-REACH = 8
+REACH_FORWARD = 8
+REACH_BACK = 3
 
 
 def cue_before(passage: Passage) -> Scopes:
-    """As in "History of stroke and gout."."""
-    return passage.forward(passage.cues("historical_before"), passage.clause_ends, REACH)
+    # History of stroke, severe asthma and gout.     But not: a two-day history of cough.
+    turns = passage.cues("preposition").first
+    ends = passage.ends_at("contrast", "report", "clause", "today", "present")
+    ends = ends.together_with(turns[passage.follows(turns, COMMA)])
+    return passage.forward(passage.cues("historical_before"), ends, REACH_FORWARD)
 
 
 def cue_straight_before(passage: Passage) -> Scopes:
-    """As in "An old fracture."."""
-    return passage.next_term(passage.cues("historical_near"))
+    # An old rib fracture.
+    cues = passage.cues("historical_near")
+    an_age = passage.has_shape(cues.first - 1, NUMBER) & (passage.tokens.gap[cues.first] == 0)
+    ends = passage.item_ends.together_with(passage.cues("preposition", "present", "determiner").first)
+    return passage.forward(cues.take(~an_age), ends, reach=2)
 
 
-RULES = (cue_before, cue_straight_before)
+def cue_after(passage: Passage) -> Scopes:
+    # Measles as a child.
+    cues = passage.cues("historical_after")
+    return passage.backward(cues.take(~passage.follows(cues.stop, COLON)), passage.item_ends, REACH_BACK)
+
+
+def history_after(passage: Passage) -> Scopes:
+    # Her smoking history.
+    cues = passage.cues("history")
+    return passage.previous_term(cues.take(passage.tokens.gap[cues.first] == 0))
+
+
+def year_after(passage: Passage) -> Scopes:
+    # Appendectomy in 1998.
+    cues, tokens = passage.cues("in"), passage.tokens
+    cues = cues.take(passage.has_shape(cues.stop, NUMBER) & (cues.stop < len(tokens)))
+    numbers = tokens.quote(cues.stop, cues.stop + 1)
+    cues = cues.take(np.array([len(number) == 4 and number[:2] in ("19", "20") for number in numbers], bool))
+    return passage.backward(Cues.of_words(tokens, cues.first, cues.stop + 1), passage.item_ends, REACH_BACK)
+
+
+def under_heading(passage: Passage) -> Scopes:
+    # PAST MEDICAL HISTORY: Gout.
+    return passage.under(*passage.sections.past)
+
+
+# Where several rules reach a word, the first decides.
+RULES = (cue_before, cue_straight_before, cue_after, history_after, year_after, under_heading)

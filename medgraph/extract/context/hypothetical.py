@@ -1,24 +1,149 @@
-"""The rules for `hypothetical`: a condition, warning, risk or thing to prevent, which has not happened."""
+"""The rules for `hypothetical`: a condition, a warning, a risk or a thing to prevent, which has not happened."""
 
-from medgraph.extract.context.scopes import Passage, Scopes
+import numpy as np
 
-REACH = 8
+from medgraph._util.arrays import positions_in
+from medgraph.extract.context import negation
+from medgraph.extract.context.cues import Cues
+from medgraph.extract.context.places import Places
+from medgraph.extract.context.scopes import ANY_DISTANCE, Passage, Scopes
+from medgraph.extract.text.tokens import COLON, COMMA, ITEM, STOP
+from medgraph.ontology.hierarchy import pair
+
+REACH = 6
+_SHORTEST_LIST = 3  # commas
 
 
 def condition(passage: Passage) -> Scopes:
-    """As in "Return if fever or vomiting."."""
-    ends = passage.breaks.together_with(passage.cues("contrast").first)
-    return passage.forward(passage.cues("condition"), ends, REACH)
+    # Return if she has fever or vomiting.     But not: if her asthma worsens.
+    cues = passage.cues("condition")
+    known = passage.is_followed_by(cues.stop, "possessive")
+    return passage.forward(cues.take(~known), _condition_ends(passage), REACH)
+
+
+def inverted_condition(passage: Passage) -> Scopes:
+    # Call the ward should chest pain occur.
+    cues = passage.cues("should")
+    verb = passage.places(passage.cues("happens").first).next_from(cues.stop)
+    inverted = (verb < passage.clause_ends.next_from(cues.stop)) & ~passage.is_followed_by(
+        cues.stop, "possessive"
+    )
+    inverted &= passage.mention_starts.next_from(cues.stop) <= cues.stop + 1
+    return Scopes.of(cues, cues.stop, verb).take(inverted)
+
+
+def risks_of_procedure(passage: Passage) -> Scopes:
+    # The risks of surgery were explained, including bleeding, infection and stroke.
+    cues = passage.cues("listing")
+    sentence = passage.breaks.last_before(cues.first + 1)
+    risks = _count(passage, "risks", sentence, cues.stop) > 0
+    complications = _count(passage, "complications", sentence, cues.stop) > 0
+    counselled = _count(passage, "counselling", sentence, passage.breaks.next_from(cues.stop)) > 0
+    return passage.forward(cues.take(risks | complications & counselled), passage.breaks, ANY_DISTANCE)
 
 
 def risk(passage: Passage) -> Scopes:
-    """As in "At risk of osteoporosis."."""
-    return passage.forward(passage.cues("risk"), passage.clause_ends, REACH)
+    # At risk of osteoporosis.
+    ends = passage.clause_ends.together_with(passage.cues("risk_end").first)
+    cues = passage.cues("risk")
+    trend = passage.places(passage.cues("trend").first).next_from(cues.stop)
+    studied = (passage.item_ends.count(cues.stop, trend) == 0) & ~passage.follows(trend, STOP | ITEM | COMMA)
+    return passage.forward(cues.take(~studied), ends, REACH)
+
+
+def real_treatments(passage: Passage) -> Scopes:
+    # Heparin prophylaxis.                     An exception to the rules below: the heparin is given.
+    return passage.treatments()
+
+
+def risks_in_consent(passage: Passage) -> Scopes:
+    # We discussed the risk of bleeding, damage to the nerves, severe pain and stroke.
+    # RISKS: Bleeding, infection.
+    risks = passage.cues("risks")
+    sentence = passage.breaks.last_before(risks.first + 1), passage.breaks.next_from(risks.stop)
+    listed = (_count(passage, "counselling", *sentence) > 0) & passage.is_followed_by(risks.first, "risk")
+    heading = passage.follows(risks.stop, COLON)
+    return passage.forward(risks.take(listed | heading), passage.ends_at("contrast"), ANY_DISTANCE)
+
+
+def list_discussed(passage: Passage) -> Scopes:
+    # We discussed bleeding, infection, stroke and death.
+    cues = passage.cues("discussed")
+    ends = passage.ends_at("contrast", "report", "possessive")
+    long_list = passage.commas.count(cues.stop, ends.next_from(cues.stop)) >= _SHORTEST_LIST
+    return passage.forward(cues.take(long_list & passage.mention_starts.hold(cues.stop)), ends, ANY_DISTANCE)
+
+
+def purpose_before(passage: Passage) -> Scopes:
+    # Vaccinated against measles.
+    # Watch for fever.
+    ends = passage.clause_ends.together_with(passage.cues("risk_end").first)
+    return passage.forward(passage.cues("purpose_before"), ends, reach=3)
 
 
 def purpose_after(passage: Passage) -> Scopes:
-    """As in "Heparin for DVT prophylaxis."."""
-    return passage.previous_term(passage.cues("purpose_after"))
+    # Attended for glaucoma screening.
+    cues = passage.cues("purpose_after")
+    return passage.previous_term(cues.take(~passage.follows(cues.first, COMMA | COLON | ITEM)))
 
 
-RULES = (condition, risk, purpose_after)
+def as_needed(passage: Passage) -> Scopes:
+    # Ondansetron as needed for nausea.
+    cues = passage.cues("as_needed")
+    ends = passage.clause_ends.together_with(passage.commas.positions, passage.cues("addition").first)
+    return passage.forward(cues, ends, reach=2)
+
+
+def advice_to_return(passage: Passage) -> Scopes:
+    # She should return to the emergency room for fever or vomiting.
+    orders = passage.cues("order")
+    advice = passage.cues("advice").together_with(
+        orders.take(passage.follows(orders.first, STOP | ITEM | COLON))
+    )
+    prepositions = passage.cues("preposition")
+    reason = passage.places(prepositions.stop).next_from(advice.stop)
+    ends = passage.clause_ends.together_with(passage.cues("appointment", "possessive").first)
+    near = (reason <= ends.next_from(advice.stop)) & (reason - advice.stop <= 2 * REACH)
+    return passage.forward(Cues(advice.first, reason, advice.start, advice.end).take(near), ends, REACH)
+
+
+def sought_and_not_found(passage: Passage) -> Scopes:
+    # Evaluate for pulmonary embolism. [...] There is no pulmonary embolism.
+    sought = passage.forward(passage.cues("sought"), passage.clause_ends, reach=2)
+    if not len(sought.first):
+        return sought
+    mentions, denials = passage.mentions, passage.scopes_of(negation.cue_before)
+    in_document = pair(passage.tokens.document[mentions.first], mentions.value)
+    denied = np.sort(in_document[denials.rows_at(mentions.first) >= 0])
+    rows = sought.rows_at(mentions.first)
+    asked = np.flatnonzero(rows >= 0)
+    asked = asked[positions_in(denied, in_document[asked]) >= 0]
+    return sought.take(rows[asked])._replace(first=mentions.first[asked], stop=mentions.stop[asked])
+
+
+# Where several rules reach a word, the first decides.
+RULES = (
+    condition,
+    inverted_condition,
+    risks_of_procedure,
+    risk,
+    real_treatments,
+    risks_in_consent,
+    list_discussed,
+    purpose_before,
+    purpose_after,
+    as_needed,
+    advice_to_return,
+    sought_and_not_found,
+)
+
+
+def _condition_ends(passage: Passage) -> Places:
+    """The main clause begins: "if fever develops | give paracetamol", "if febrile, | she has a bath"."""
+    subjects = passage.cues("subject", "patient").first
+    ends = passage.ends_at("contrast", "consequence")
+    return ends.together_with(subjects[passage.follows(subjects, COMMA)])
+
+
+def _count(passage: Passage, kind: str, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
+    return passage.places(passage.cues(kind).first).count(start, stop)

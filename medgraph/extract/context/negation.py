@@ -6,99 +6,183 @@ Each rule names its list of cues in `data/context.toml`. To add a wording, edit 
 import numpy as np
 
 from medgraph.extract.context.cues import Cues
-from medgraph.extract.context.scopes import Passage, Scopes
-from medgraph.extract.text.lexicon import LOWER, NUMBER
-from medgraph.extract.text.tokens import COLON, COMMA, DASH, PERIOD, QUESTION, START, STOP
+from medgraph.extract.context.places import Places
+from medgraph.extract.context.scopes import Passage, Scopes, joined
+from medgraph.extract.text.lexicon import FUNCTION_WORD, LOWER, NUMBER
+from medgraph.extract.text.tokens import COLON, COMMA, DASH, ITEM, NEWLINE, PERIOD, QUESTION, START, STOP
 
 # How many words a cue reaches across, not counting mentions, function words and numbers.
-REACH_FORWARD = 5
-REACH_BACK = 2
+REACH_FORWARD = 6
+REACH_BACK = 3
 
 
 def affirmed_last_item(passage: Passage) -> Scopes:
-    """An exception. "No fever, cough present." affirms the cough."""
+    # No fever, cough present.                 An exception: the cough is affirmed.
     items = passage.previous_term(passage.cues("affirmed"))
-    return items.take(passage.follows(items.first, COMMA)).as_exceptions()
+    signed = passage.previous_term(passage.signs.affirming_previous)
+    return joined([items.take(passage.follows(items.first, COMMA)), signed]).as_exceptions()
 
 
-def repeated_field(passage: Passage) -> Scopes:
-    """The cue denies the field's name too: "Allergies: no known allergies"."""
-    tokens, mentions, denials = passage.tokens, passage.mentions, cue_before(passage)
-    last_word = tokens.words.general[tokens.kind[mentions.stop - 1]]
-    rows = np.flatnonzero((last_word[:-1] == last_word[1:]) & passage.follows(mentions.stop[:-1], COLON))
-    denial = denials.rows_at(mentions.first[rows + 1])
-    rows, denials = rows[denial >= 0], denials.take(denial[denial >= 0])
-    first, stop = mentions.first[rows], mentions.stop[rows]
-    at_once = (denials.cue_start == tokens.start[stop]) & ~passage.follows(stop, START)
-    return denials._replace(first=first, stop=stop).take(at_once)
+def sign_before(passage: Passage) -> Scopes:
+    # (-) fever, chills
+    # [ ] Asthma
+    signs = passage.signs.denying_next
+    return passage.forward(signs, passage.clause_ends, REACH_FORWARD)
+
+
+def sign_after(passage: Passage) -> Scopes:
+    # Vomiting (-)
+    # Hepatitis B -ve
+    return passage.previous_term(passage.signs.denying_previous)
+
+
+def ticked_answer(passage: Passage) -> Scopes:
+    # Gout: [ ] Yes [x] No
+    # [ ] Yes [x] No  Gout
+    answers = passage.signs.answers_no
+    opens_line = passage.follows(answers.first, START | NEWLINE) & ~passage.follows(
+        answers.stop, STOP | NEWLINE
+    )
+    before = passage.question(answers.take(~opens_line))
+    return joined([before, passage.forward(answers.take(opens_line), passage.breaks, REACH_FORWARD)])
 
 
 def cue_before(passage: Passage) -> Scopes:
-    """As in "Denies fever, chills or cough"."""
+    # Denies fever, chills or cough.
     cues = passage.cues("negated_before").together_with(_verbs_with_object(passage))
-    cues = cues.without(_answers(passage)).without(_verdicts(passage))
+    cues = cues.without(_answers(passage)).without(_verdicts(passage)).without(_double_negatives(passage))
     return passage.forward(cues, passage.clause_ends, REACH_FORWARD)
 
 
+def treatment_not_taken(passage: Passage) -> Scopes:
+    # Not on warfarin for atrial fibrillation.     What it is for is not denied.
+    ends = passage.clause_ends.together_with(passage.cues("preposition").first)
+    return passage.forward(passage.cues("negated_treatment"), ends, reach=1)
+
+
 def cue_straight_before(passage: Passage) -> Scopes:
-    """As in "She is not pregnant"."""
+    # She is not pregnant.
     return passage.next_term(passage.cues("negated_near"))
 
 
+def alternatives_after_not(passage: Passage) -> Scopes:
+    # He was not dizzy, pale or jaundiced.
+    cues = passage.cues("negated_near")
+    alternative = passage.places(passage.cues("alternative").first).next_from(cues.stop)
+    terms = passage.mention_starts.count(cues.stop, alternative) + passage.commas.count(
+        cues.stop, alternative + 1
+    )
+    short_items = alternative - cues.stop <= 2 + terms
+    listed = short_items & (alternative < passage.clause_ends.next_from(cues.stop))
+    ends = passage.clause_ends.together_with(passage.cues("preposition").first)
+    return passage.forward(cues.take(listed & ~passage.follows(cues.stop, DASH)), ends, reach=0)
+
+
+def negating_affix(passage: Passage) -> Scopes:
+    # Afebrile overnight.
+    words = passage.cues("negated_word")
+    return Scopes.of(words, words.first, words.stop)
+
+
 def answer(passage: Passage) -> Scopes:
-    """As in "Fever, chills: no"."""
+    # Fever, chills: no
     return passage.question(_answers(passage))
 
 
 def verdict(passage: Passage) -> Scopes:
-    """As in "HIV negative"."""
+    # HIV negative.
     return passage.previous_term(_verdicts(passage))
 
 
+def outcome(passage: Passage) -> Scopes:
+    # Her headache and dizziness resolved.
+    # Ileus, resolved.
+    cues = passage.cues("negated_outcome").without(_verbs_with_object(passage))
+    set_apart = passage.follows(cues.first, COMMA | COLON)
+    afterthoughts = passage.backward(cues.take(set_apart), passage.item_ends, REACH_BACK)
+    return joined(
+        [afterthoughts, passage.backward(cues.take(~set_apart), _subject_starts(passage), REACH_BACK)]
+    )
+
+
 def cue_after(passage: Passage) -> Scopes:
-    """As in "Sepsis was excluded"."""
+    # Sepsis was excluded.
     cues = passage.cues("negated_after").without(_verbs_with_object(passage))
-    return passage.backward(cues, REACH_BACK)
+    return passage.backward(cues, passage.item_ends, REACH_BACK)
 
 
 def cue_after_list(passage: Passage) -> Scopes:
-    """As in "Jaundice, ascites and edema were absent"."""
+    # Jaundice, ascites and edema were absent.
     cues = passage.cues("negated_after_list").without(_verbs_with_object(passage))
-    return passage.backward(cues, REACH_BACK, over_list=True)
+    return passage.backward(cues, passage.clause_ends, REACH_BACK)
 
 
 # Where several rules reach a word, the first decides.
 RULES = (
     affirmed_last_item,
-    repeated_field,
+    sign_before,
+    sign_after,
+    ticked_answer,
     cue_before,
+    treatment_not_taken,
     cue_straight_before,
+    alternatives_after_not,
+    negating_affix,
     answer,
     verdict,
+    outcome,
     cue_after,
     cue_after_list,
 )
 
 
 def _verbs_with_object(passage: Passage) -> Cues:
-    """These look ahead where a mention follows at once: "CT ruled out appendicitis"."""
+    """These look ahead where a mention follows at once, or nothing precedes: "CT ruled out appendicitis"."""
     verbs = passage.cues("negated_object")
-    return verbs.take((passage.tokens.gap[verbs.stop] == 0) & passage.begins_mention(verbs.stop))
+    goes_on = passage.tokens.gap[verbs.stop] == 0
+    opens = passage.follows(verbs.first, STOP | ITEM) & ~passage.has_shape(verbs.stop, FUNCTION_WORD)
+    return verbs.take(goes_on & (passage.mention_starts.hold(verbs.stop) | opens))
+
+
+def _double_negatives(passage: Passage) -> Cues:
+    """The "without" of "cannot walk without pain"."""
+    cues = passage.cues("without")
+    inability = passage.places(passage.cues("inability").stop).last_before(cues.first + 1)
+    near = (inability >= 0) & (cues.first - inability <= REACH_FORWARD)
+    return cues.take(near & (passage.item_ends.count(inability, cues.first + 1) == 0))
+
+
+def _subject_starts(passage: Passage) -> Places:
+    """Where the subject of a verb may begin: "has gout and | the rash resolved"."""
+    determiners = passage.cues("determiner").first
+    joined_on = passage.follows(determiners, COMMA) | passage.is_followed_by(determiners - 1, "conjunction")
+    return passage.clause_ends.together_with(determiners[joined_on])
 
 
 def _answers(passage: Passage) -> Cues:
-    cues = passage.cues("negated_answer", "negated_verdict")
-    asked = passage.follows(cues.first, COLON | QUESTION) & ~passage.follows(cues.first, START)
-    return cues.take(asked & _ends_field(passage, cues))
+    """A "no" after a colon or a question mark, in a table's next cell, or after the mention that fills its line."""
+    cues, tokens = passage.cues("negated_answer", "negated_verdict"), passage.tokens
+    cues = cues.take(_ends_field(passage, cues) & ~passage.follows(cues.first, START))
+    between = tokens.characters(tokens.end[cues.first - 1], cues.start)
+    in_cell = np.array(
+        [("\t" in gap or "|" in gap or ".." in gap) and "\n" not in gap for gap in between], bool
+    )
+    ends_line = passage.follows(cues.stop, NEWLINE | START) & ~passage.follows(cues.stop, PERIOD)
+    after_mention = passage.places(passage.mentions.stop).hold(cues.first) & (tokens.gap[cues.first] == 0)
+    one_letter = cues.end - cues.start == 1
+    return cues.take(
+        passage.follows(cues.first, COLON | QUESTION) | in_cell | one_letter & ends_line & after_mention
+    )
 
 
 def _verdicts(passage: Passage) -> Cues:
     cues = passage.cues("negated_verdict")
-    looks_ahead = np.isin(cues.first, passage.cues("negated_before").first)
+    cues = cues.take(~passage.follows(cues.first, STOP | COMMA))
+    looks_ahead = passage.is_followed_by(cues.first, "negated_before")
     hyphenated = passage.follows(cues.first, DASH) & ~passage.follows(cues.first, COLON)  # "seizure-free"
     numbered = passage.follows(cues.stop, PERIOD) & passage.has_shape(cues.stop, NUMBER)  # "Tylenol No. 3"
-    final = np.where(looks_ahead, ~numbered, True) & _ends_field(passage, cues) | hyphenated & ~looks_ahead
-    return cues.take(final & ~passage.follows(cues.first, STOP | COMMA))
+    final = _ends_field(passage, cues)
+    return cues.take(np.where(looks_ahead, final & ~numbered, final | hyphenated))
 
 
 def _ends_field(passage: Passage, cues: Cues) -> np.ndarray:
@@ -107,4 +191,5 @@ def _ends_field(passage: Passage, cues: Cues) -> np.ndarray:
     names_field = (
         (colon <= cues.stop + 3) & (colon < len(passage.tokens)) & ~passage.has_shape(cues.stop, LOWER)
     )
-    return np.asarray(passage.ends_phrase(cues) | names_field & (passage.breaks.count(cues.stop, colon) == 0))
+    names_field &= ~passage.follows(cues.stop, COLON) & (passage.breaks.count(cues.stop + 1, colon) == 0)
+    return np.asarray(passage.ends_phrase(cues) | names_field)

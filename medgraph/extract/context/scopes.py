@@ -7,7 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from medgraph._util.arrays import positions_in, spread
-from medgraph.extract.context.cues import CueFinder, Cues
+from medgraph.extract.context.cues import NO_CUES, ChosenCues, Cues
+from medgraph.extract.context.places import Places
+from medgraph.extract.context.sections import Sections
+from medgraph.extract.context.signs import Signs
+from medgraph.extract.text.bits import has, lacks
 from medgraph.extract.text.lexicon import FUNCTION_WORD, NUMBER
 from medgraph.extract.text.phrases import Spans
 from medgraph.extract.text.tokens import (
@@ -16,36 +20,19 @@ from medgraph.extract.text.tokens import (
     COLON,
     COMMA,
     ITEM,
+    NEWLINE,
     OPEN,
+    PARAGRAPH,
+    PERIOD,
+    START,
     STOP,
     Tokens,
 )
 
 NO_CUE = -1
+ANY_DISTANCE = 1000
 _REACH_FOR_EACH_ITEM = 2
-
-
-class Places:
-    """Positions of words, in order, such as of all the words that follow a comma."""
-
-    def __init__(self, positions: np.ndarray, size: int) -> None:
-        self.positions, self._size = positions, size
-        self._fenced = np.concatenate([[-1], positions, [size]])
-
-    def together_with(self, *others: np.ndarray) -> "Places":
-        return Places(np.sort(np.concatenate([self.positions, *others]), kind="stable"), self._size)
-
-    def next_from(self, start: np.ndarray, skip: int | np.ndarray = 0) -> np.ndarray:
-        """The first place at or after each start, or the end of the batch."""
-        return np.asarray(self._fenced.take(self.positions.searchsorted(start) + 1 + skip, mode="clip"))
-
-    def last_before(self, stop: np.ndarray, skip: int = 0) -> np.ndarray:
-        """The last place before each stop, or -1."""
-        return np.asarray(self._fenced.take(self.positions.searchsorted(stop) - skip, mode="clip"))
-
-    def count(self, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
-        """How many places lie from each start up to, and without, each stop."""
-        return np.asarray(self.positions.searchsorted(stop) - self.positions.searchsorted(start))
+_LONGEST_LISTED_LINE = 4  # words
 
 
 class Scopes(NamedTuple):
@@ -86,81 +73,138 @@ class Scopes(NamedTuple):
         return flagged
 
 
+NO_SCOPES = Scopes(*NO_CUES)
+
+
 class Passage:
-    """A batch of words with its mentions, cues and headings: all that a rule may look at."""
+    """A batch of words with its mentions, cues, signs and sections: all that a rule may look at."""
 
     def __init__(
-        self, tokens: Tokens, mentions: Spans, finder: CueFinder, headings: Spans, section_names: list[str]
+        self,
+        tokens: Tokens,
+        mentions: Spans,
+        is_treatment: np.ndarray,
+        cues: ChosenCues,
+        signs: Signs,
+        sections: Sections,
     ) -> None:
-        self.tokens, self.mentions = tokens, mentions
-        self._headings, self._section_names = headings, section_names
-        self._finder, self._found = finder, finder.find(tokens, mentions)
-        self._punctuated = np.flatnonzero(tokens.gap)
+        """`is_treatment` tells for each mention whether it is a drug, a test or a procedure."""
+        self.tokens, self.mentions, self.is_treatment = tokens, mentions, is_treatment
+        self.cues, self.signs, self.sections = cues, signs, sections
+        self._punctuated = np.flatnonzero(tokens.gap != 0)
         self._punctuation = tokens.gap[self._punctuated]
+        self._in_mention = mentions.covers(len(tokens))
         self.commas = self.words_after(COMMA)
         self.colons = self.words_after(COLON)
-        self.breaks = self.words_after(STOP | ITEM)
-        self.conjunctions = self.cues("conjunction").first
+        self.mention_starts = self.places(mentions.first)
+        self._scopes: dict[Rule, Scopes] = {}
 
-    def cues(self, *kinds: str) -> Cues:
-        """The cues of any of these lists in `context.toml`."""
-        found = self._found.take(np.flatnonzero(self._finder.are(self._found, *kinds)))
-        return Cues.of_words(self.tokens, found.first, found.stop)
+    def scopes_of(self, rule: "Rule") -> Scopes:
+        """What a rule gives, worked out once even if another rule asks for it too."""
+        if rule not in self._scopes:
+            self._scopes[rule] = rule(self)
+        return self._scopes[rule]
+
+    # Questions about single words.
 
     def places(self, positions: np.ndarray) -> Places:
         return Places(positions, len(self.tokens))
 
     def words_after(self, punctuation: int) -> Places:
-        return self.places(self._punctuated[self._punctuation & punctuation > 0])
+        return self.places(self._punctuated.take(np.flatnonzero(has(self._punctuation, punctuation))))
 
     def follows(self, words: np.ndarray, punctuation: int) -> np.ndarray:
         """Whether any of this punctuation stands straight before each word."""
-        return np.asarray(self.tokens.gap[words] & punctuation > 0)
+        return has(self.tokens.gap.take(words, mode="clip"), punctuation)
 
     def has_shape(self, words: np.ndarray, shapes: int) -> np.ndarray:
-        return np.asarray(self.tokens.shape.take(words, mode="clip") & shapes > 0)
+        return has(self.tokens.shape.take(words, mode="clip"), shapes)
 
     def ends_phrase(self, cues: Cues) -> np.ndarray:
         """Whether each cue is the last of its phrase. A colon is no end, as it opens a list."""
-        return self.follows(cues.stop, STOP | ITEM | COMMA | OPEN | CLOSE)
+        ends = self.follows(cues.stop, STOP | ITEM | COMMA | OPEN | CLOSE)
+        return ends & (~self.follows(cues.stop, COLON) | self.follows(cues.stop, START))
 
-    def begins_mention(self, words: np.ndarray) -> np.ndarray:
-        return positions_in(self.mentions.first, words) >= 0
+    def is_followed_by(self, words: np.ndarray, *kinds: str) -> np.ndarray:
+        """Whether a cue of these kinds begins at each word."""
+        return positions_in(self.cues(*kinds).first, words) >= 0
+
+    # Where a scope may end.
+
+    @cached_property
+    def breaks(self) -> Places:
+        """The words that open a sentence, an item of a list or a section."""
+        breaks = self.words_after(STOP | ITEM)
+        at = breaks.positions[:-1]
+        # A term that runs over the end of a line shows that the line was wrapped.
+        wrapped = ~self.follows(at, STOP) & self._in_mention[at]
+        wrapped[wrapped] = ~self.mention_starts.hold(at[wrapped])
+        return breaks.only(np.append(~wrapped, True)).together_with(self.sections.headings.first)
+
+    def ends_at(self, *kinds: str) -> Places:
+        """The breaks, and the cues of these kinds."""
+        return self.breaks.together_with(self.cues(*kinds).first)
 
     @cached_property
     def clause_ends(self) -> Places:
         """The words that open a new clause: "no rash | but fever", "no fever, | mild cough"."""
-        turns = self.cues("turn").first
-        return self.breaks.together_with(
-            self.cues("contrast", "clause").first, turns[self.follows(turns, COMMA)]
+        turns, weak = (
+            cues.first[self.follows(cues.first, COMMA)] for cues in map(self.cues, ("turn", "weak_turn"))
         )
+        ends = self.ends_at("contrast", "report", "clause").together_with(
+            turns, self.signs.affirming_next.first
+        )
+        list_goes_on = self.places(self.cues("alternative").first).next_from(weak) < ends.next_from(weak)
+        return ends.together_with(weak[~list_goes_on])
+
+    @cached_property
+    def item_ends(self) -> Places:
+        """The words that open a clause, or the next item of a list."""
+        return self.clause_ends.together_with(self.commas.positions, self.cues("conjunction").first)
 
     @cached_property
     def _other_words(self) -> Places:
         """The words that use up a cue's reach: all but mentions, function words and numbers."""
-        free = ~self.mentions.covers(len(self.tokens))
-        return self.places(np.flatnonzero(free & (self.tokens.shape & (FUNCTION_WORD | NUMBER) == 0)))
+        return self.places(
+            np.flatnonzero(~self._in_mention & lacks(self.tokens.shape, FUNCTION_WORD | NUMBER))
+        )
 
     @cached_property
     def _item_starts(self) -> Places:
-        return self.commas.together_with(self.conjunctions + 1, self.words_after(BULLET).positions + 1)
+        return self.words_after(COMMA | NEWLINE).together_with(self.cues("conjunction").stop)
+
+    # The ways in which a cue reaches.
 
     def forward(self, cues: Cues, ends: Places, reach: int) -> Scopes:
         """From each cue to the next of `ends`, across at most `reach` other words: "no fever or cough"."""
+        if cues.none:
+            return NO_SCOPES
         start = cues.stop
-        stop = self._end_of_clause_or_bullets(start, ends)
+        stop = self._end_of_clause_or_list(cues, ends)
         stop[:-1] = np.minimum(stop[:-1], start[1:])  # the next cue takes over
         stop = self._before_next_field(start, stop)
         stop = self._inside_brackets(start, stop)
-        return self._within_reach(Scopes.of(cues, start, stop), reach)
+        scopes = Scopes.of(cues, start, stop)
+        return scopes if reach == ANY_DISTANCE else self._within_reach(scopes, reach)
 
-    def _end_of_clause_or_bullets(self, start: np.ndarray, ends: Places) -> np.ndarray:
-        """A cue with a colon reaches over all the bullets below it: "Denies:", "- fever", "- cough"."""
-        stop = ends.next_from(start)
-        bulleted = self.follows(start, COLON) & self.follows(start, BULLET)
-        if bulleted.any():
-            unbulleted = self.places(ends.positions[~self.follows(ends.positions, BULLET)])
-            stop[bulleted] = unbulleted.next_from(start[bulleted])
+    def _end_of_clause_or_list(self, cues: Cues, ends: Places) -> np.ndarray:
+        """A cue with a colon reaches over the list below it: "Denies:", "- fever", "- cough"."""
+        start = cues.stop
+        is_sign = cues.first == cues.stop  # it stands after the break that precedes its word
+        stop = ends.next_from(start + is_sign)
+        opens_list = self.follows(start, COLON) & self.follows(start, NEWLINE) & ~self.follows(start, START)
+        if opens_list.any():
+            at, first = ends.positions, start[opens_list]
+            line_end = self.words_after(NEWLINE | START).next_from(at + 1)
+            short_line = self.follows(at, NEWLINE) & ~self.follows(at, PERIOD | PARAGRAPH | START)
+            short_line &= (line_end - at <= _LONGEST_LISTED_LINE) & (
+                self.colons.count(at + 1, line_end + 1) == 0
+            )
+            bullet = self.follows(at, BULLET) & ~self.follows(at, START)
+            after_bullets, after_lines = (
+                ends.only(~listed).next_from(first + 1) for listed in (bullet, short_line)
+            )
+            stop[opens_list] = np.where(self.follows(first, BULLET), after_bullets, after_lines)
         return stop
 
     def _before_next_field(self, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
@@ -171,8 +215,9 @@ class Passage:
 
     def _inside_brackets(self, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
         """A cue in brackets stays in them: "gout (no fever) | and anemia"."""
-        bracket = self._brackets.next_from(start)
-        return np.where(self.follows(bracket, OPEN), stop, np.minimum(stop, bracket))
+        bracket = self._brackets.next_from(start + 1)
+        closes = ~self.follows(bracket, OPEN) & ~(self.follows(start, OPEN) & ~self.follows(start, CLOSE))
+        return np.where(closes, np.minimum(stop, bracket), stop)
 
     @cached_property
     def _brackets(self) -> Places:
@@ -190,49 +235,65 @@ class Passage:
 
     def next_term(self, cues: Cues) -> Scopes:
         """Only the mention or word after each cue, across function words: "not in pain"."""
+        if cues.none:
+            return NO_SCOPES
         start = cues.stop
-        term = np.minimum(
-            self._other_words.next_from(start), self.places(self.mentions.first).next_from(start)
-        )
+        term = np.minimum(self._other_words.next_from(start), self.mention_starts.next_from(start))
         parted = self.clause_ends.count(start, term + 1) + self.commas.count(start, term + 1) > 0
-        return Scopes.of(cues, term, term + 1).take(~parted)
+        mention = positions_in(self.mentions.first, term)
+        stop = np.where(mention >= 0, np.append(self.mentions.stop, 0)[mention], term + 1)
+        return Scopes.of(cues, term, stop).take(~parted)
 
     def previous_term(self, cues: Cues) -> Scopes:
         """Only the mention or word straight before each cue: "HIV negative"."""
-        cues = cues.take(~self.follows(cues.first, STOP))
+        if cues.none:
+            return NO_SCOPES
+        is_sign = cues.first == cues.stop  # it stands before the break that follows its word
+        cues = cues.take(~self.follows(cues.first, STOP) | is_sign)
         mention = positions_in(self.mentions.stop, cues.first)
         first = np.where(mention >= 0, np.append(self.mentions.first, 0)[mention], cues.first - 1)
-        return Scopes.of(cues, first, cues.first).take(self._item_ends.count(first + 1, cues.first) == 0)
+        same_document = self.tokens.origins.searchsorted(
+            cues.start, "right"
+        ) == self.tokens.bounds.searchsorted(first, "right")
+        return Scopes.of(cues, first, cues.first).take(same_document)
 
-    @cached_property
-    def _item_ends(self) -> Places:
-        return self.clause_ends.together_with(self.commas.positions, self.conjunctions)
-
-    def backward(self, cues: Cues, reach: int, over_list: bool = False) -> Scopes:
-        """Back from each cue to the start of its item or, `over_list`, of its clause: "sepsis was excluded"."""
+    def backward(self, cues: Cues, ends: Places, reach: int) -> Scopes:
+        """Back from each cue to the last of `ends`, across at most `reach` other words: "gout was excluded"."""
+        if cues.none:
+            return NO_SCOPES
         cues = cues.take(~self.follows(cues.first, STOP))
-        ends = self.clause_ends if over_list else self._item_ends
         first = np.maximum(ends.last_before(cues.first), self._other_words.last_before(cues.first, reach))
         first[1:] = np.maximum(first[1:], cues.first[:-1])
         return Scopes.of(cues, first, cues.first)
 
     def question(self, answers: Cues) -> Scopes:
         """The whole question before each answer: "fever, chills: no"."""
-        earlier_answer = self.colons.last_before(answers.first) + 1
+        if answers.none:
+            return NO_SCOPES
+        ticked = self.signs.answers_yes.together_with(self.signs.answers_no)
+        earlier_answer = np.maximum(
+            self.colons.last_before(answers.first) + 1, self.places(ticked.stop).last_before(answers.first)
+        )
         first = np.maximum(self.breaks.last_before(answers.first), earlier_answer)
-        return Scopes.of(answers, first, answers.first)
+        return Scopes.of(answers, first, answers.first).take(~self.follows(answers.first, START))
 
-    def section(self, name: str) -> Scopes:
-        """Each section of this name, with its heading as the cue."""
-        headings = self._headings
-        rows = np.flatnonzero(headings.value == self._section_names.index(name))
-        cues = Cues.of_words(self.tokens, headings.first[rows], headings.stop[rows])
-        return Scopes.of(cues, cues.first, np.append(headings.first, len(self.tokens))[rows + 1])
+    def under(self, headings: Spans, ends: np.ndarray) -> Scopes:
+        """Each section, with its heading as the cue."""
+        return Scopes.of(Cues.of_words(self.tokens, headings.first, headings.stop), headings.first, ends)
+
+    def treatments(self) -> Scopes:
+        """The drugs, tests and procedures, as exceptions."""
+        first = self.mentions.first[self.is_treatment]
+        return Scopes(first, first + 1, first, first).as_exceptions()
 
 
 Rule = Callable[[Passage], Scopes]
 
 
+def joined(parts: Sequence[Scopes]) -> Scopes:
+    """Where several hold a word, the first decides."""
+    return Scopes(*map(np.concatenate, zip(*reversed(parts), strict=True)))
+
+
 def apply_rules(rules: Sequence[Rule], passage: Passage) -> Scopes:
-    """The scopes of all the rules. Where several hold a word, the first rule decides."""
-    return Scopes(*map(np.concatenate, zip(*(rule(passage) for rule in reversed(rules)), strict=True)))
+    return joined([passage.scopes_of(rule) for rule in rules]) if len(passage.tokens) else NO_SCOPES

@@ -1,24 +1,82 @@
 """The rules for `uncertain`: the patient may have it."""
 
-from medgraph.extract.context.scopes import Passage, Scopes
+import numpy as np
 
-REACH = 2
+from medgraph.extract.context.cues import Cues
+from medgraph.extract.context.scopes import NO_SCOPES, Passage, Scopes, joined
+from medgraph.extract.text.tokens import COMMA
+
+REACH_FORWARD = 4
+REACH_BACK = 3
 
 
 def verdict(passage: Passage) -> Scopes:
-    """As in "Sepsis unlikely"."""
+    # Sepsis unlikely.
     cues = passage.cues("uncertain_verdict")
     return passage.previous_term(cues.take(passage.ends_phrase(cues)))
 
 
 def cue_before(passage: Passage) -> Scopes:
-    """As in "Possible pneumonia or asthma"."""
-    return passage.forward(passage.cues("uncertain_before"), passage.clause_ends, REACH)
+    # Possible pneumonia or asthma.
+    cues = passage.cues("uncertain_before")
+    return passage.forward(cues.take(~passage.follows(cues.stop, COMMA)), passage.clause_ends, REACH_FORWARD)
+
+
+def differential(passage: Passage) -> Scopes:
+    # DDx: migraine, mild concussion, meningitis.
+    return passage.forward(passage.cues("differential"), passage.ends_at("contrast", "report"), REACH_FORWARD)
 
 
 def cue_after(passage: Passage) -> Scopes:
-    """As in "Pneumonia cannot be excluded"."""
-    return passage.backward(passage.cues("uncertain_after"), REACH)
+    # Pneumonia or a mass cannot be excluded.
+    ends = passage.clause_ends.together_with(passage.commas.positions, passage.cues("addition").first)
+    return passage.backward(passage.cues("uncertain_after"), ends, REACH_BACK)
 
 
-RULES = (verdict, cue_before, cue_after)
+def question_mark(passage: Passage) -> Scopes:
+    # ?appendicitis
+    # Appendicitis?                            But not: Appendicitis? Yes.
+    before, after = _question_marks(passage)
+    answered = passage.is_followed_by(after.first, "affirmed", "negated_verdict", "negated_answer")
+    answered |= np.isin(after.first, [*passage.signs.answers_yes.first, *passage.signs.answers_no.first])
+    ends = passage.clause_ends.together_with(passage.commas.positions)
+    return joined([passage.forward(before, ends, reach=2), passage.previous_term(after.take(~answered))])
+
+
+def compared_treatments(passage: Passage) -> Scopes:
+    # Aspirin versus warfarin.                 An exception to the next rule.
+    return NO_SCOPES if passage.cues("versus").none else passage.treatments()
+
+
+def either_side_of_versus(passage: Passage) -> Scopes:
+    # Atelectasis versus pneumonia.
+    cues = passage.cues("versus")
+    return joined([passage.previous_term(cues), passage.forward(cues, passage.item_ends, reach=2)])
+
+
+# Where several rules reach a word, the first decides.
+RULES = (
+    verdict,
+    cue_before,
+    differential,
+    cue_after,
+    question_mark,
+    compared_treatments,
+    either_side_of_versus,
+)
+
+
+def _question_marks(passage: Passage) -> tuple[Cues, Cues]:
+    """Those that stand before the word that they doubt, and those that stand after it."""
+    tokens = passage.tokens
+    codes = np.frombuffer(tokens.raw, np.uint8)
+    places = tokens.punctuation[codes[tokens.punctuation] == ord("?")]
+    places = places[codes[places + 1] != ord("?")]  # the last of several
+    word = tokens.start.searchsorted(places)
+    last_end, next_start = np.where(word > 0, tokens.end[word - 1], 0), tokens.start.take(word, mode="clip")
+    attached = codes[last_end] == ord("?")
+    spaced = (next_start == places + len("? ")) & (codes[places + 1] == ord(" "))
+    leads = (next_start == places + len("?")) | spaced & ~attached
+    trails = attached | (places - last_end <= len(" (")) & (codes[last_end] == ord(" "))
+    marks = Cues(word, word, places, places + 1)
+    return marks.take(leads), marks.take(trails & ~leads)

@@ -2,13 +2,24 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from medgraph._util.arrays import MIX, factorise, hash_strings
-from medgraph.extract.text.lexicon import ABBREVIATED, CAPITALS, FUNCTION_WORD, LOWER, TITLE, Lexicon, Words
+from medgraph._util.arrays import MIX, factorise, hash_strings, run_starts
+from medgraph.extract.text.bits import has, lacks
+from medgraph.extract.text.lexicon import (
+    ABBREVIATED,
+    CAPITALS,
+    FREQUENT,
+    FUNCTION_WORD,
+    LOWER,
+    TITLE,
+    Lexicon,
+    Words,
+)
+from medgraph.extract.text.lines import LineBreaks
 
 # Bits of `Tokens.gap`: what stands between a word and the one before it.
 STOP = 1  # a new sentence: no term and no cue reaches across
@@ -16,19 +27,20 @@ COMMA = 2
 COLON = 4
 OPEN = 8
 CLOSE = 16
-NEWLINE = 32
+NEWLINE = 32  # but not where a line was only wrapped
 DASH = 64
 PERIOD = 128
 QUESTION = 256
 ITEM = 512  # probably a new item of a list: a term reaches across, and a cue does not
 START = 1024  # a new document
 BULLET = 2048  # a line that opens with a dash, star or dot
+PARAGRAPH = 4096  # a blank line
 PAUSE = COMMA | COLON | OPEN | CLOSE
 BREAK = STOP | PAUSE | ITEM
 
 _FOREIGN = 128  # stands for any letter or digit outside ASCII
 _PAD = 8
-_SHORT_LINE = 40
+_LONGEST_OPENING = 32  # of a line, as far as it is measured
 _LONGEST_HASHED = 48
 
 _IS_WORD = bytes(chr(code).isalnum() if code < _FOREIGN else True for code in range(256))
@@ -38,9 +50,12 @@ for _characters, _bit in {
     "\n": NEWLINE, "-": DASH, ".": PERIOD, "?": QUESTION | STOP,
 }.items():  # fmt: skip
     _MARKS[list(_characters.encode())] = _bit
-_IS_MARK = bytes((_MARKS > 0).tolist())
+BOXES = "☐□▢◻❑❒☑☒✓✔✗✘⊠⊕⊖∅"  # and other signs; a plus stands in for them
+_IS_MARK = bytes(mark > 0 or code == ord("+") for code, mark in enumerate(_MARKS.tolist()))
 _BULLETS = list(b"-*;")  # a semicolon stands in for the typographic ones
 _WORD = np.frombuffer(_IS_WORD, bool)
+_SPACE = np.array([chr(code) in " \r\n" for code in range(256)])
+_SUBJECTS = hash_strings(["the", "he", "she", "we", "i", "it", "this", "there", "no", "patient"])
 _LOWER_CASE = np.uint64(0x2020202020202020)
 _TAIL_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
@@ -62,6 +77,8 @@ class Tokens:
     shape: np.ndarray
     gap: np.ndarray
     raw: bytes  # `text` with one byte for each character
+    punctuation: np.ndarray  # where each mark of punctuation stands in `text`
+    wraps: np.ndarray  # the words before which a line was only wrapped
 
     def __len__(self) -> int:
         return len(self.start)
@@ -105,9 +122,11 @@ def tokenise(texts: Sequence[str], lexicon: Lexicon) -> Tokens:
     )
     shape = words.shape.take(kind)
     bounds = np.append(np.searchsorted(start, origins), len(start))
-    gap = _gaps(raw, start, end, shape)
-    gap[bounds] |= START | STOP
-    return Tokens(text, origins, bounds, start, end, kind, words, shape, gap, raw)
+    punctuation = np.flatnonzero(np.frombuffer(raw.translate(_IS_MARK), bool)[_PAD:-_PAD]) + _PAD
+    gap = np.zeros(len(start) + 1, np.uint16)
+    gap[bounds] = START | STOP
+    tokens = Tokens(text, origins, bounds, start, end, kind, words, shape, gap, raw, punctuation, start[:0])
+    return replace(tokens, wraps=_fill_gaps(tokens)) if len(start) else tokens
 
 
 def _one_byte_each(text: str) -> bytes:
@@ -134,6 +153,8 @@ def _stand_in(character: str) -> int:
         return ord("\n")
     if character in "•◦▪●…。":
         return ord(";")
+    if character in BOXES:
+        return ord("+")
     plain = unicodedata.normalize("NFKC", character)
     return ord(plain) if len(plain) == 1 and plain.isascii() and not plain.isalnum() else ord(" ")
 
@@ -161,14 +182,26 @@ def _word_keys(text: str, raw: bytes, start: np.ndarray, end: np.ndarray) -> np.
     return keys
 
 
-def _gaps(raw: bytes, start: np.ndarray, end: np.ndarray, shape: np.ndarray) -> np.ndarray:
-    codes = np.frombuffer(raw, np.uint8)
-    gap = np.zeros(len(start) + 1, np.uint16)
-    if not len(start):
-        return gap
-    places = np.flatnonzero(np.frombuffer(raw.translate(_IS_MARK), bool)[_PAD:-_PAD]) + _PAD
+def _fill_gaps(tokens: Tokens) -> np.ndarray:
+    """Sets the bits of `gap`, and gives the words before which a line was only wrapped."""
+    codes, places, gap = np.frombuffer(tokens.raw, np.uint8), tokens.punctuation, tokens.gap
+    marks = _marks(codes, places)
+    following = np.searchsorted(tokens.start, places)
+    newlines = np.flatnonzero(marks == NEWLINE)
+    bullets = newlines[newlines + 1 < len(marks)] + 1
+    bullets = bullets[np.isin(codes[places[bullets]], _BULLETS)]
+    marks[bullets[following[bullets] == following[bullets - 1]]] = STOP | BULLET
+    np.bitwise_or.at(gap, following, marks)
+    _end_sentences(tokens)
+    newlines = newlines[lacks(gap[following[newlines]], START)]
+    if not len(newlines):
+        return newlines
+    line_starts = np.sort(np.concatenate([tokens.origins, places[marks == NEWLINE] + 1]), kind="stable")
+    return _end_lines(tokens, following[newlines], line_starts)
+
+
+def _marks(codes: np.ndarray, places: np.ndarray) -> np.ndarray:
     marks = _MARKS.take(codes[places])
-    following = np.searchsorted(start, places)
     before, after, second = codes[places - 1], codes[places + 1], codes[places + 2]
     joined = _WORD[before] & _WORD[after]
 
@@ -181,38 +214,70 @@ def _gaps(raw: bytes, start: np.ndarray, end: np.ndarray, shape: np.ndarray) -> 
     inner |= (marks == OPEN) & (_WORD[before] | (before == ord("-")))
     inner |= (marks == CLOSE) & (_WORD[after] | (after == ord("-")))
     marks[inner & (marks & (PAUSE | PERIOD) > 0)] = 0
-    marks[(marks == DASH) & (before == ord(" ")) & (after == ord(" "))] |= COLON
-
-    newlines = np.flatnonzero(marks == NEWLINE)
-    rows, row_ends = following[newlines], places[newlines]
-    blank = np.flatnonzero(rows[1:] == rows[:-1])
-    marks[newlines[blank]] |= STOP
-    bullets = newlines[newlines + 1 < len(marks)] + 1
-    bullets = bullets[np.isin(codes[places[bullets]], _BULLETS)]
-    marks[bullets[following[bullets] == following[bullets - 1]]] |= STOP | BULLET
-    np.bitwise_or.at(gap, following, marks)
-
-    _end_sentences(gap, end - start, shape)
-    line_starts = np.sort(np.concatenate([[_PAD - 1], row_ends, places[codes[places] == 0]]))
-    line_lengths = row_ends - line_starts[np.searchsorted(line_starts, row_ends) - 1]
-    _end_lines(gap, shape, rows, line_lengths < _SHORT_LINE)
-    return gap
+    marks[(marks == DASH) & (before == ord(" ")) & _SPACE[after]] |= COLON
+    return marks
 
 
-def _end_sentences(gap: np.ndarray, sizes: np.ndarray, shape: np.ndarray) -> None:
+def _end_sentences(tokens: Tokens) -> None:
     """A full stop ends a sentence unless it closes an abbreviation, as in "Dr. Lee" and "E. coli"."""
-    at = np.flatnonzero(gap[1:-1] & PERIOD > 0) + 1
-    initial = (sizes[at - 1] == 1) & (shape[at - 1] & (CAPITALS | LOWER) > 0) & (shape[at] & LOWER > 0)
-    gap[at[~initial & (shape[at - 1] & ABBREVIATED == 0)]] |= STOP
+    gap, shape = tokens.gap, tokens.shape
+    at = np.flatnonzero(has(gap[1:-1], PERIOD)) + 1
+    ends = lacks(shape[at - 1], ABBREVIATED)
+    rows = np.flatnonzero(
+        (tokens.end[at - 1] - tokens.start[at - 1] == 1) & has(shape[at - 1], CAPITALS | LOWER)
+    )
+    ends[rows] &= ~_follows_initial(tokens, at[rows])
+    gap[at[ends]] |= STOP
 
 
-def _end_lines(gap: np.ndarray, shape: np.ndarray, at: np.ndarray, short: np.ndarray) -> None:
-    """Tell a wrapped line, which goes on, from one that ends an item."""
-    inside = (at > 0) & (at < len(shape))
-    at, short = at[inside], short[inside]
-    previous, following = shape[at - 1], shape[at]
-    unfinished = (gap[at] & (COMMA | DASH) > 0) | (previous & FUNCTION_WORD > 0) & (following & LOWER > 0)
-    capitalised = following & LOWER == 0
-    fresh = (following & TITLE > 0) | capitalised & (previous & CAPITALS == 0)
-    gap[at[~unfinished & fresh & (gap[at] & COLON == 0)]] |= STOP
-    gap[at[~unfinished & (short | capitalised)]] |= ITEM
+def _follows_initial(tokens: Tokens, at: np.ndarray) -> np.ndarray:
+    """A word in lower case goes on after one letter. Amid capitals, "E. COLI" and "P.R.N. PAIN" do too."""
+    shape, before = tokens.shape[at], tokens.shape.take(at - 2, mode="clip")
+    shouted = has(shape & tokens.shape[at - 1], CAPITALS) & lacks(before, LOWER | TITLE)
+    dotted = tokens.start[at - 1] - tokens.end.take(at - 2, mode="clip") == 1
+    dotted &= np.frombuffer(tokens.raw, np.uint8)[tokens.start[at - 1] - 1] == ord(".")
+    goes_on = np.where(
+        dotted,
+        ~np.isin(tokens.words.folded[tokens.kind[at]], _SUBJECTS),
+        lacks(shape, FREQUENT | FUNCTION_WORD),
+    )
+    return np.asarray(
+        has(shape, LOWER) | shouted & goes_on & (tokens.start[at] - tokens.end[at - 1] <= len(". "))
+    )
+
+
+def _end_lines(tokens: Tokens, after_newline: np.ndarray, line_starts: np.ndarray) -> np.ndarray:
+    """Marks the lines that end a sentence or an item. Gives the words before which one was only wrapped."""
+    gap, firsts = tokens.gap, np.flatnonzero(run_starts(after_newline))
+    at = after_newline[firsts]
+    breaks = _line_breaks(tokens, at, np.diff(firsts, append=len(after_newline)), line_starts)
+    wrapped = breaks.wrapped()
+    fresh = (breaks.newlines > 1) | breaks.opens_sentence() & lacks(gap[at], COLON)
+    gap[at[(breaks.newlines > 1) & ~wrapped]] |= PARAGRAPH
+    gap[at[fresh & ~wrapped]] |= STOP
+    gap[at[breaks.opens_item() & ~wrapped]] |= ITEM
+    hyphenated = np.frombuffer(tokens.raw, np.uint8)[tokens.end[at - 1]] == ord("-")
+    gap[at[wrapped & ~hyphenated]] &= ~np.uint16(NEWLINE)
+    return np.asarray(at[wrapped])
+
+
+def _line_breaks(tokens: Tokens, at: np.ndarray, newlines: np.ndarray, line_starts: np.ndarray) -> LineBreaks:
+    gap, line_end = tokens.gap[at], tokens.end[at - 1]
+    opening = tokens.start[at, np.newaxis] + np.arange(_LONGEST_OPENING)
+    spaces = np.frombuffer(tokens.raw, np.uint8).take(opening, mode="clip") <= ord(" ")
+    spaces[:, -1] = True
+    sentence_ends = np.flatnonzero(has(tokens.gap, STOP))
+    return LineBreaks(
+        document=np.searchsorted(tokens.bounds, at, "right") - 1,
+        length=line_end - line_starts[np.searchsorted(line_starts, line_end) - 1],
+        next_length=spaces.argmax(axis=1),
+        newlines=newlines,
+        shape_before=tokens.shape[at - 1],
+        shape_after=tokens.shape[at],
+        word_before=tokens.words.folded[tokens.kind[at - 1]],
+        word_after=tokens.words.folded[tokens.kind[at]],
+        after_comma=has(gap, COMMA | DASH),
+        after_full_stop=has(gap, STOP),
+        before_bullet=has(gap, BULLET),
+        full_stop_follows=has(tokens.gap[sentence_ends[np.searchsorted(sentence_ends, at)]], PERIOD),
+    )
