@@ -4,6 +4,7 @@ import numpy as np
 
 from medgraph._util.arrays import positions_in, spread
 from medgraph.extract.context.cues import CueFinder
+from medgraph.extract.context.kinds import ConceptKinds
 from medgraph.extract.matching.finder import ConceptFinder
 from medgraph.extract.matching.matcher import Matches
 from medgraph.extract.text.bits import lacks
@@ -15,11 +16,9 @@ from medgraph.extract.text.tokens import DASH, Tokens, tokenise
 class CueTerms:
     """Gives such a term's words back to the cue, so that "No cough" is a negated Cough in any vocabulary."""
 
-    def __init__(self, cues: CueFinder, finder: ConceptFinder) -> None:
-        self._cues, self._finder = cues, finder
+    def __init__(self, cues: CueFinder, finder: ConceptFinder, kinds: ConceptKinds) -> None:
+        self._cues, self._finder, self._kinds = cues, finder, kinds
         chosen_by_user = [*finder.vocabulary.curated_texts(), *finder.options.short_forms]
-        of_types = finder.vocabulary.of_types
-        self._is_normal = of_types(["anatomy", "function"]) & ~of_types(["disease"])
         self._kept_whole = set(map(_spelling, chosen_by_user))
 
     def take_apart(self, tokens: Tokens, found: Spans, matches: Matches) -> Matches:
@@ -60,7 +59,7 @@ class CueTerms:
         rests = tokenise(tokens.quote(first, stop), self._finder.lexicon)
         inner = self._finder.find(rests)
         # "Absence of the radius" is a finding, and no denial of the bone.
-        inner = inner.take(np.flatnonzero(~self._is_normal[inner.spans.value]))
+        inner = inner.take(np.flatnonzero(~self._kinds.are_normal(inner.spans.value)))
         owners = rests.document[inner.spans.first]
         shift = (first - rests.bounds[:-1])[owners]
         spans = Spans(inner.spans.first + shift, inner.spans.stop + shift, inner.spans.value)

@@ -107,22 +107,30 @@ class ChosenCues:
     """The cues of a batch, sorted by group so that a rule pays only for its own."""
 
     def __init__(self, finder: CueFinder, tokens: Tokens, spans: Spans) -> None:
-        self._finder, self._tokens, self._spans = finder, tokens, spans
-        self._order = np.argsort(spans.value.astype(np.uint16), kind="stable")
+        self._finder, self._tokens = finder, tokens
+        order = np.argsort(spans.value.astype(np.uint16), kind="stable")
+        self._firsts = spans.first.take(order)
+        self._length_at = np.zeros(len(tokens), np.uint8)
+        self._length_at[spans.first] = spans.stop - spans.first
         self._bounds = [0, *np.bincount(spans.value, minlength=finder.group_count).cumsum().tolist()]
         self._known: dict[tuple[str, ...], Cues] = {}
+        self._known_starts: dict[tuple[str, ...], np.ndarray] = {}
 
     def __call__(self, *kinds: str) -> Cues:
         """The cues of any of these lists in `context.toml`."""
         if kinds not in self._known:
-            self._known[kinds] = self._gather(kinds)
+            first = self.first_words(*kinds)
+            found = (
+                Cues.of_words(self._tokens, first, first + self._length_at[first]) if len(first) else NO_CUES
+            )
+            self._known[kinds] = found
         return self._known[kinds]
 
-    def _gather(self, kinds: tuple[str, ...]) -> Cues:
-        groups = {group for kind in kinds for group in self._finder.groups_of[kind]}
-        ranges = [(self._bounds[group], self._bounds[group + 1]) for group in groups]
-        parts = [self._order[low:high] for low, high in ranges if high > low]
-        if not parts:
-            return NO_CUES
-        rows = np.sort(np.concatenate(parts))
-        return Cues.of_words(self._tokens, self._spans.first[rows], self._spans.stop[rows])
+    def first_words(self, *kinds: str) -> np.ndarray:
+        """Only where those cues begin, which is quicker."""
+        if kinds not in self._known_starts:
+            groups = set().union(*(self._finder.groups_of[kind] for kind in kinds))
+            ranges = [(self._bounds[group], self._bounds[group + 1]) for group in groups]
+            parts = [self._firsts[low:high] for low, high in ranges if high > low]
+            self._known_starts[kinds] = np.sort(np.concatenate(parts)) if parts else _NOWHERE
+        return self._known_starts[kinds]

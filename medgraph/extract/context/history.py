@@ -5,7 +5,7 @@ import numpy as np
 from medgraph.extract.context.cues import Cues
 from medgraph.extract.context.scopes import Passage, Scopes
 from medgraph.extract.text.lexicon import NUMBER
-from medgraph.extract.text.tokens import COLON, COMMA
+from medgraph.extract.text.tokens import COLON
 
 REACH_FORWARD = 8
 REACH_BACK = 3
@@ -13,9 +13,8 @@ REACH_BACK = 3
 
 def cue_before(passage: Passage) -> Scopes:
     # History of stroke, severe asthma and gout.     But not: a two-day history of cough.
-    turns = passage.cues("preposition").first
     ends = passage.ends_at("contrast", "report", "clause", "today", "present")
-    ends = ends.together_with(turns[passage.follows(turns, COMMA)])
+    ends = ends.together_with(passage.after_comma("preposition"))
     return passage.forward(passage.cues("historical_before"), ends, REACH_FORWARD)
 
 
@@ -23,7 +22,7 @@ def cue_straight_before(passage: Passage) -> Scopes:
     # An old rib fracture.
     cues = passage.cues("historical_near")
     an_age = passage.has_shape(cues.first - 1, NUMBER) & (passage.tokens.gap[cues.first] == 0)
-    ends = passage.item_ends.together_with(passage.cues("preposition", "present", "determiner").first)
+    ends = passage.item_ends.together_with(passage.cues.first_words("preposition", "present", "determiner"))
     return passage.forward(cues.take(~an_age), ends, reach=2)
 
 

@@ -24,7 +24,7 @@ def condition(passage: Passage) -> Scopes:
 def inverted_condition(passage: Passage) -> Scopes:
     # Call the ward should chest pain occur.
     cues = passage.cues("should")
-    verb = passage.places(passage.cues("happens").first).next_from(cues.stop)
+    verb = passage.places_of("happens").next_from(cues.stop)
     inverted = (verb < passage.clause_ends.next_from(cues.stop)) & ~passage.is_followed_by(
         cues.stop, "possessive"
     )
@@ -36,24 +36,19 @@ def risks_of_procedure(passage: Passage) -> Scopes:
     # The risks of surgery were explained, including bleeding, infection and stroke.
     cues = passage.cues("listing")
     sentence = passage.breaks.last_before(cues.first + 1)
-    risks = _count(passage, "risks", sentence, cues.stop) > 0
-    complications = _count(passage, "complications", sentence, cues.stop) > 0
-    counselled = _count(passage, "counselling", sentence, passage.breaks.next_from(cues.stop)) > 0
+    risks = passage.places_of("risks").count(sentence, cues.stop) > 0
+    complications = passage.places_of("complications").count(sentence, cues.stop) > 0
+    counselled = passage.places_of("counselling").count(sentence, passage.breaks.next_from(cues.stop)) > 0
     return passage.forward(cues.take(risks | complications & counselled), passage.breaks, ANY_DISTANCE)
 
 
 def risk(passage: Passage) -> Scopes:
     # At risk of osteoporosis.
-    ends = passage.clause_ends.together_with(passage.cues("risk_end").first)
+    ends = passage.clause_ends.together_with(passage.cues.first_words("risk_end"))
     cues = passage.cues("risk")
-    trend = passage.places(passage.cues("trend").first).next_from(cues.stop)
+    trend = passage.places_of("trend").next_from(cues.stop)
     studied = (passage.item_ends.count(cues.stop, trend) == 0) & ~passage.follows(trend, STOP | ITEM | COMMA)
     return passage.forward(cues.take(~studied), ends, REACH)
-
-
-def real_treatments(passage: Passage) -> Scopes:
-    # Heparin prophylaxis.                     An exception to the rules below: the heparin is given.
-    return passage.treatments()
 
 
 def risks_in_consent(passage: Passage) -> Scopes:
@@ -61,9 +56,12 @@ def risks_in_consent(passage: Passage) -> Scopes:
     # RISKS: Bleeding, infection.
     risks = passage.cues("risks")
     sentence = passage.breaks.last_before(risks.first + 1), passage.breaks.next_from(risks.stop)
-    listed = (_count(passage, "counselling", *sentence) > 0) & passage.is_followed_by(risks.first, "risk")
+    listed = (passage.places_of("counselling").count(*sentence) > 0) & passage.is_followed_by(
+        risks.first, "risk"
+    )
     heading = passage.follows(risks.stop, COLON)
-    return passage.forward(risks.take(listed | heading), passage.ends_at("contrast"), ANY_DISTANCE)
+    scopes = passage.forward(risks.take(listed | heading), passage.ends_at("contrast"), ANY_DISTANCE)
+    return passage.except_treatments(scopes)
 
 
 def list_discussed(passage: Passage) -> Scopes:
@@ -71,27 +69,33 @@ def list_discussed(passage: Passage) -> Scopes:
     cues = passage.cues("discussed")
     ends = passage.ends_at("contrast", "report", "possessive")
     long_list = passage.commas.count(cues.stop, ends.next_from(cues.stop)) >= _SHORTEST_LIST
-    return passage.forward(cues.take(long_list & passage.mention_starts.hold(cues.stop)), ends, ANY_DISTANCE)
+    scopes = passage.forward(
+        cues.take(long_list & passage.mention_starts.hold(cues.stop)), ends, ANY_DISTANCE
+    )
+    return passage.except_treatments(scopes)
 
 
 def purpose_before(passage: Passage) -> Scopes:
     # Vaccinated against measles.
     # Watch for fever.
-    ends = passage.clause_ends.together_with(passage.cues("risk_end").first)
-    return passage.forward(passage.cues("purpose_before"), ends, reach=3)
+    ends = passage.clause_ends.together_with(passage.cues.first_words("risk_end"))
+    scopes = passage.forward(passage.cues("purpose_before"), ends, reach=3)
+    return passage.except_treatments(scopes)
 
 
 def purpose_after(passage: Passage) -> Scopes:
     # Attended for glaucoma screening.
     cues = passage.cues("purpose_after")
-    return passage.previous_term(cues.take(~passage.follows(cues.first, COMMA | COLON | ITEM)))
+    scopes = passage.previous_term(cues.take(~passage.follows(cues.first, COMMA | COLON | ITEM)))
+    return passage.except_treatments(scopes)
 
 
 def as_needed(passage: Passage) -> Scopes:
     # Ondansetron as needed for nausea.
     cues = passage.cues("as_needed")
-    ends = passage.clause_ends.together_with(passage.commas.positions, passage.cues("addition").first)
-    return passage.forward(cues, ends, reach=2)
+    ends = passage.clause_ends.together_with(passage.commas.positions, passage.cues.first_words("addition"))
+    scopes = passage.forward(cues, ends, reach=2)
+    return passage.except_treatments(scopes)
 
 
 def advice_to_return(passage: Passage) -> Scopes:
@@ -102,9 +106,10 @@ def advice_to_return(passage: Passage) -> Scopes:
     )
     prepositions = passage.cues("preposition")
     reason = passage.places(prepositions.stop).next_from(advice.stop)
-    ends = passage.clause_ends.together_with(passage.cues("appointment", "possessive").first)
+    ends = passage.clause_ends.together_with(passage.cues.first_words("appointment", "possessive"))
     near = (reason <= ends.next_from(advice.stop)) & (reason - advice.stop <= 2 * REACH)
-    return passage.forward(Cues(advice.first, reason, advice.start, advice.end).take(near), ends, REACH)
+    scopes = passage.forward(Cues(advice.first, reason, advice.start, advice.end).take(near), ends, REACH)
+    return passage.except_treatments(scopes)
 
 
 def sought_and_not_found(passage: Passage) -> Scopes:
@@ -127,7 +132,6 @@ RULES = (
     inverted_condition,
     risks_of_procedure,
     risk,
-    real_treatments,
     risks_in_consent,
     list_discussed,
     purpose_before,
@@ -140,10 +144,4 @@ RULES = (
 
 def _condition_ends(passage: Passage) -> Places:
     """The main clause begins: "if fever develops | give paracetamol", "if febrile, | she has a bath"."""
-    subjects = passage.cues("subject", "patient").first
-    ends = passage.ends_at("contrast", "consequence")
-    return ends.together_with(subjects[passage.follows(subjects, COMMA)])
-
-
-def _count(passage: Passage, kind: str, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
-    return passage.places(passage.cues(kind).first).count(start, stop)
+    return passage.ends_at("contrast", "consequence").together_with(passage.after_comma("subject", "patient"))

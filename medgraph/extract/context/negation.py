@@ -56,7 +56,7 @@ def cue_before(passage: Passage) -> Scopes:
 
 def treatment_not_taken(passage: Passage) -> Scopes:
     # Not on warfarin for atrial fibrillation.     What it is for is not denied.
-    ends = passage.clause_ends.together_with(passage.cues("preposition").first)
+    ends = passage.clause_ends.together_with(passage.cues.first_words("preposition"))
     return passage.forward(passage.cues("negated_treatment"), ends, reach=1)
 
 
@@ -68,13 +68,13 @@ def cue_straight_before(passage: Passage) -> Scopes:
 def alternatives_after_not(passage: Passage) -> Scopes:
     # He was not dizzy, pale or jaundiced.
     cues = passage.cues("negated_near")
-    alternative = passage.places(passage.cues("alternative").first).next_from(cues.stop)
+    alternative = passage.places_of("alternative").next_from(cues.stop)
     terms = passage.mention_starts.count(cues.stop, alternative) + passage.commas.count(
         cues.stop, alternative + 1
     )
     short_items = alternative - cues.stop <= 2 + terms
     listed = short_items & (alternative < passage.clause_ends.next_from(cues.stop))
-    ends = passage.clause_ends.together_with(passage.cues("preposition").first)
+    ends = passage.clause_ends.together_with(passage.cues.first_words("preposition"))
     return passage.forward(cues.take(listed & ~passage.follows(cues.stop, DASH)), ends, reach=0)
 
 
@@ -154,7 +154,7 @@ def _double_negatives(passage: Passage) -> Cues:
 
 def _subject_starts(passage: Passage) -> Places:
     """Where the subject of a verb may begin: "has gout and | the rash resolved"."""
-    determiners = passage.cues("determiner").first
+    determiners = passage.cues.first_words("determiner")
     joined_on = passage.follows(determiners, COMMA) | passage.is_followed_by(determiners - 1, "conjunction")
     return passage.clause_ends.together_with(determiners[joined_on])
 

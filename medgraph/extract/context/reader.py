@@ -5,6 +5,7 @@ import numpy as np
 from medgraph._util.arrays import fingerprint, positions_in
 from medgraph.extract.context.cue_terms import CueTerms
 from medgraph.extract.context.cues import CueFinder
+from medgraph.extract.context.kinds import ConceptKinds
 from medgraph.extract.context.scopes import Passage
 from medgraph.extract.context.sections import SectionRules
 from medgraph.extract.context.signs import find_signs
@@ -22,12 +23,11 @@ class ContextReader:
         rules = read_rules("context")
         self.fingerprint = fingerprint(rules)
         self._cues = CueFinder(rules["cues"], plain)
-        self._cue_terms = CueTerms(self._cues, finder)
+        self._kinds = ConceptKinds(finder.vocabulary)
+        self._cue_terms = CueTerms(self._cues, finder, self._kinds)
         self._sections = SectionRules(rules, plain)
         self.section_names = self._sections.names
         self._vocabulary, self._negated_words = finder.vocabulary, set(phrases(rules["cues"]["negated_word"]))
-        of_types = finder.vocabulary.of_types
-        self._is_treatment = of_types(["chemical", "procedure"]) & ~of_types(["disease"])
 
     def read(self, tokens: Tokens, matches: Matches, kept_sections: np.ndarray) -> tuple[Matches, Passage]:
         """The terms that are mentions, as they are neither cues nor headings, and what the rules need."""
@@ -41,8 +41,7 @@ class ContextReader:
             under = np.searchsorted(sections.headings.first, matches.spans.first, "right") - 1
             kept &= kept_sections[sections.headings.value[under]]
         matches = matches.take(np.flatnonzero(kept))
-        is_treatment = self._is_treatment[matches.spans.value]
-        return matches, Passage(tokens, matches.spans, is_treatment, cues, signs, sections)
+        return matches, Passage(tokens, matches.spans, self._kinds, cues, signs, sections)
 
     def _named_for_the_lack(self, found: Spans, terms: Spans) -> np.ndarray:
         """A word such as "afebrile" negates Fever, but not a concept that is itself called Afebrile."""

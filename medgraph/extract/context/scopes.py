@@ -8,6 +8,7 @@ import numpy as np
 
 from medgraph._util.arrays import positions_in, spread
 from medgraph.extract.context.cues import NO_CUES, ChosenCues, Cues
+from medgraph.extract.context.kinds import ConceptKinds
 from medgraph.extract.context.places import Places
 from medgraph.extract.context.sections import Sections
 from medgraph.extract.context.signs import Signs
@@ -30,7 +31,7 @@ from medgraph.extract.text.tokens import (
 )
 
 NO_CUE = -1
-ANY_DISTANCE = 1000
+ANY_DISTANCE = 1000  # as a reach
 _REACH_FOR_EACH_ITEM = 2
 _LONGEST_LISTED_LINE = 4  # words
 
@@ -54,10 +55,14 @@ class Scopes(NamedTuple):
         """The same words, kept free of the flag whatever later rules say."""
         return self._replace(cue_start=np.full(len(self.first), NO_CUE))
 
+    def holding(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each pair of a scope and one of the sorted words that it holds."""
+        low, high = words.searchsorted(self.first), words.searchsorted(self.stop)
+        return spread(low, np.maximum(high - low, 0))
+
     def rows_at(self, words: np.ndarray) -> np.ndarray:
         """For each of the sorted words, the last scope that holds it, or -1."""
-        low, high = words.searchsorted(self.first), words.searchsorted(self.stop)
-        owners, inside = spread(low, np.maximum(high - low, 0))
+        owners, inside = self.holding(words)
         rows = np.full(len(words), -1)
         rows[inside] = owners
         return rows
@@ -83,13 +88,12 @@ class Passage:
         self,
         tokens: Tokens,
         mentions: Spans,
-        is_treatment: np.ndarray,
+        kinds: ConceptKinds,
         cues: ChosenCues,
         signs: Signs,
         sections: Sections,
     ) -> None:
-        """`is_treatment` tells for each mention whether it is a drug, a test or a procedure."""
-        self.tokens, self.mentions, self.is_treatment = tokens, mentions, is_treatment
+        self.tokens, self.mentions, self._kinds = tokens, mentions, kinds
         self.cues, self.signs, self.sections = cues, signs, sections
         self._punctuated = np.flatnonzero(tokens.gap != 0)
         self._punctuation = tokens.gap[self._punctuated]
@@ -110,8 +114,17 @@ class Passage:
     def places(self, positions: np.ndarray) -> Places:
         return Places(positions, len(self.tokens))
 
+    def places_of(self, *kinds: str) -> Places:
+        """Where the cues of these kinds begin."""
+        return self.places(self.cues.first_words(*kinds))
+
     def words_after(self, punctuation: int) -> Places:
         return self.places(self._punctuated.take(np.flatnonzero(has(self._punctuation, punctuation))))
+
+    def after_comma(self, *kinds: str) -> np.ndarray:
+        """Where the cues of these kinds begin, if a comma precedes them."""
+        words = self.cues.first_words(*kinds)
+        return np.asarray(words[self.follows(words, COMMA)])
 
     def follows(self, words: np.ndarray, punctuation: int) -> np.ndarray:
         """Whether any of this punctuation stands straight before each word."""
@@ -127,7 +140,7 @@ class Passage:
 
     def is_followed_by(self, words: np.ndarray, *kinds: str) -> np.ndarray:
         """Whether a cue of these kinds begins at each word."""
-        return positions_in(self.cues(*kinds).first, words) >= 0
+        return positions_in(self.cues.first_words(*kinds), words) >= 0
 
     # Where a scope may end.
 
@@ -143,24 +156,22 @@ class Passage:
 
     def ends_at(self, *kinds: str) -> Places:
         """The breaks, and the cues of these kinds."""
-        return self.breaks.together_with(self.cues(*kinds).first)
+        return self.breaks.together_with(self.cues.first_words(*kinds))
 
     @cached_property
     def clause_ends(self) -> Places:
         """The words that open a new clause: "no rash | but fever", "no fever, | mild cough"."""
-        turns, weak = (
-            cues.first[self.follows(cues.first, COMMA)] for cues in map(self.cues, ("turn", "weak_turn"))
-        )
+        turns, weak = self.after_comma("turn"), self.after_comma("weak_turn")
         ends = self.ends_at("contrast", "report", "clause").together_with(
             turns, self.signs.affirming_next.first
         )
-        list_goes_on = self.places(self.cues("alternative").first).next_from(weak) < ends.next_from(weak)
+        list_goes_on = self.places_of("alternative").next_from(weak) < ends.next_from(weak)
         return ends.together_with(weak[~list_goes_on])
 
     @cached_property
     def item_ends(self) -> Places:
         """The words that open a clause, or the next item of a list."""
-        return self.clause_ends.together_with(self.commas.positions, self.cues("conjunction").first)
+        return self.clause_ends.together_with(self.commas.positions, self.cues.first_words("conjunction"))
 
     @cached_property
     def _other_words(self) -> Places:
@@ -185,7 +196,10 @@ class Passage:
         stop = self._before_next_field(start, stop)
         stop = self._inside_brackets(start, stop)
         scopes = Scopes.of(cues, start, stop)
-        return scopes if reach == ANY_DISTANCE else self._within_reach(scopes, reach)
+        long = stop - start > reach
+        if not long.any():
+            return scopes
+        return joined([scopes.take(~long), self._within_reach(scopes.take(long), reach)])
 
     def _end_of_clause_or_list(self, cues: Cues, ends: Places) -> np.ndarray:
         """A cue with a colon reaches over the list below it: "Denies:", "- fever", "- cough"."""
@@ -281,10 +295,13 @@ class Passage:
         """Each section, with its heading as the cue."""
         return Scopes.of(Cues.of_words(self.tokens, headings.first, headings.stop), headings.first, ends)
 
-    def treatments(self) -> Scopes:
-        """The drugs, tests and procedures, as exceptions."""
-        first = self.mentions.first[self.is_treatment]
-        return Scopes(first, first + 1, first, first).as_exceptions()
+    def except_treatments(self, scopes: Scopes) -> Scopes:
+        """The scopes, less the drugs, tests and procedures in them: "heparin prophylaxis" is given."""
+        if not len(scopes.first):
+            return scopes
+        inside = self.mentions.take(scopes.holding(self.mentions.first)[1])
+        first, stop, _ = inside.take(self._kinds.are_treatments(inside.value))
+        return joined([Scopes(first, stop, first, stop).as_exceptions(), scopes])
 
 
 Rule = Callable[[Passage], Scopes]

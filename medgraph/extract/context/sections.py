@@ -183,7 +183,7 @@ def _history_end(
     gap, heading_gap = tokens.gap[first], tokens.gap[body[owner]]
 
     def holding(*kinds: str) -> np.ndarray:
-        return Places(cues(*kinds).first, size).count(first, stop) > 0
+        return Places(cues.first_words(*kinds), size).count(first, stop) > 0
 
     listed = (
         has(gap, BULLET)
@@ -198,9 +198,11 @@ def _history_end(
     ends |= holding("today")  # "She came in today with a cough."
     if of_family:
         # "She has a cough.", unless the pronoun may be a relative who was named before.
-        relatives = Places(cues("family_before", "family_after").first, size)
-        ends |= (positions_in(cues("pronoun").first, first) >= 0) & (relatives.count(body[owner], first) == 0)
-        ends |= positions_in(cues("patient").first, first) >= 0
+        relatives = Places(cues.first_words("family_before", "family_after"), size)
+        ends |= (positions_in(cues.first_words("pronoun"), first) >= 0) & (
+            relatives.count(body[owner], first) == 0
+        )
+        ends |= positions_in(cues.first_words("patient"), first) >= 0
         ends &= ~holding("family_before", "family_after") | holding("informant") & holding("today")
     end = limit.copy()
     np.minimum.at(end, owner[ends], first[ends])

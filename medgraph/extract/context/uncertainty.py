@@ -3,7 +3,7 @@
 import numpy as np
 
 from medgraph.extract.context.cues import Cues
-from medgraph.extract.context.scopes import NO_SCOPES, Passage, Scopes, joined
+from medgraph.extract.context.scopes import Passage, Scopes, joined
 from medgraph.extract.text.tokens import COMMA
 
 REACH_FORWARD = 4
@@ -29,7 +29,7 @@ def differential(passage: Passage) -> Scopes:
 
 def cue_after(passage: Passage) -> Scopes:
     # Pneumonia or a mass cannot be excluded.
-    ends = passage.clause_ends.together_with(passage.commas.positions, passage.cues("addition").first)
+    ends = passage.clause_ends.together_with(passage.commas.positions, passage.cues.first_words("addition"))
     return passage.backward(passage.cues("uncertain_after"), ends, REACH_BACK)
 
 
@@ -43,15 +43,11 @@ def question_mark(passage: Passage) -> Scopes:
     return joined([passage.forward(before, ends, reach=2), passage.previous_term(after.take(~answered))])
 
 
-def compared_treatments(passage: Passage) -> Scopes:
-    # Aspirin versus warfarin.                 An exception to the next rule.
-    return NO_SCOPES if passage.cues("versus").none else passage.treatments()
-
-
 def either_side_of_versus(passage: Passage) -> Scopes:
-    # Atelectasis versus pneumonia.
+    # Atelectasis versus pneumonia.            But not: aspirin versus warfarin.
     cues = passage.cues("versus")
-    return joined([passage.previous_term(cues), passage.forward(cues, passage.item_ends, reach=2)])
+    sides = [passage.previous_term(cues), passage.forward(cues, passage.item_ends, reach=2)]
+    return passage.except_treatments(joined(sides))
 
 
 # Where several rules reach a word, the first decides.
@@ -61,7 +57,6 @@ RULES = (
     differential,
     cue_after,
     question_mark,
-    compared_treatments,
     either_side_of_versus,
 )
 

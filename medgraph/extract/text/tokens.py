@@ -226,7 +226,8 @@ def _end_sentences(tokens: Tokens) -> None:
     rows = np.flatnonzero(
         (tokens.end[at - 1] - tokens.start[at - 1] == 1) & has(shape[at - 1], CAPITALS | LOWER)
     )
-    ends[rows] &= ~_follows_initial(tokens, at[rows])
+    if len(rows):
+        ends[rows] &= ~_follows_initial(tokens, at[rows])
     gap[at[ends]] |= STOP
 
 
