@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from medgraph._util.arrays import Arrays, hash_strings
+from medgraph._util.arrays import Arrays, hash_strings, spread
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,6 +43,13 @@ class SourceCodes:
             low, high = low & ~_SOURCE_BITS, high | _SOURCE_BITS
         found = self.concepts[np.searchsorted(self.keys, low) : np.searchsorted(self.keys, high, "right")]
         return sorted(set(found.tolist()))
+
+    def concepts_of(self, codes: list[str]) -> tuple[np.ndarray, np.ndarray]:
+        """For many codes, each as `SOURCE:CODE`: the position of a code, and a concept that has it."""
+        keys = _keys(codes)
+        low, high = np.searchsorted(self.keys, keys), np.searchsorted(self.keys, keys, "right")
+        positions, rows = spread(low, high - low)
+        return positions, self.concepts[rows]
 
     def arrays(self) -> Arrays:
         return dict(vars(self))
