@@ -67,6 +67,7 @@ class GraphClassifier(ConceptClassifier):
         "decay": [_SHARE],
     }
     uses_words = True
+    predicts_unseen_codes = True
 
     def __init__(
         self,

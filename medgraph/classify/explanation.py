@@ -1,51 +1,133 @@
-"""Why a text got its label: the model's score, shared out among its concepts and words."""
+"""Why a text got its labels: the model's scores, shared out among its concepts and words."""
 
-from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-import numpy as np
-
-from medgraph.classify.core.scorer import Shares
-from medgraph.extract.mentions import Mention, Reading
-
-# A mentioned concept's shares of the two scores, by the concept through which they came.
-_Routes = dict[int, np.ndarray]
-_OWN_WORDS = -1
+from medgraph.extract.mentions import Mention
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """`share` is part of the label's score, and `runner_up_share` of the runner-up's. Below 0 is against."""
+    """One concept or word, or one remainder, with its share of a score. Below 0 is against the label.
 
-    kind: str  # concept, word, missing (what the prototypes have and the text lacks) or baseline
+    Parameters
+    ----------
+    kind : str
+        `concept` or `word`; or, without spans, `common` (function words and filler concepts), `rivals`
+        (the document's other labels), `missing` (what the prototypes have and the text lacks), `others`
+        or `baseline`.
+    name : str
+        The concept's name, the word, or what the remainder is.
+    share : float
+        Its part of the label's score.
+    runner_up_share : float
+        Its part of the runner-up's score.
+    concept : str, optional
+        The concept's id.
+    words : list of str
+        As the text has them.
+    spans : list of (int, int)
+        Where they stand.
+    path : list of dict
+        From the concept to the one through which it counted most, each as `id` and `name`.
+    affirmed : bool
+        False for negated, other people's and hypothetical mentions, which have rows of their own.
+    upward : bool
+        False where the path leads to a child, as the kernel's links also do.
+    assertion : str
+        `affirmed`, or the flag that the mentions or words have.
+    lead : float
+        What it does for the label: against the runner-up or, where several labels may apply, by itself.
+    """
+
+    kind: str
     name: str
     share: float
     runner_up_share: float
     concept: str | None = None
-    words: list[str] = field(default_factory=list)  # as the text has them
+    words: list[str] = field(default_factory=list)
     spans: list[tuple[int, int]] = field(default_factory=list)
-    # From the concept to the one through which it counted most, each as id and name.
     path: list[dict[str, str]] = field(default_factory=list)
-    affirmed: bool = True  # False where every mention is negated or a relative's
-    upward: bool = True  # False where the path leads to a child, as the kernel's links also do
-
-    @property
-    def lead(self) -> float:
-        """What it does for the label against the runner-up."""
-        return self.share - self.runner_up_share
+    affirmed: bool = True
+    upward: bool = True
+    assertion: str = "affirmed"
+    lead: float = 0.0
 
     @property
     def route(self) -> str:
-        steps = (" > " if self.upward else " < ").join(step["name"] for step in self.path)
-        return (steps if self.affirmed else f"{steps} (not affirmed)") or (
-            "(the word)" if self.kind == "word" else self.name
-        )
+        """How it counted, in one line."""
+        if not self.spans:
+            return self.name
+        steps = (" > " if self.upward else " < ").join(step["name"] for step in self.path) or "(the word)"
+        return steps if self.assertion == "affirmed" else f"{steps} ({self.assertion})"
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why one label was given.
+
+    Parameters
+    ----------
+    label : object
+        The label.
+    name : str or None
+        With a code set, the code's name.
+    probability : float
+        As in the prediction.
+    score : float
+        What the shares of `evidence` add up to.
+    sentence : str or None
+        The sentence that does most for the label, if any does.
+    sentence_span : (int, int) or None
+        Where it stands.
+    evidence : list of Evidence
+        The strongest concepts and words, and the remainders.
+    """
+
+    label: Any
+    name: str | None
+    probability: float
+    score: float
+    sentence: str | None
+    sentence_span: tuple[int, int] | None
+    evidence: list[Evidence]
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """The shares of all `evidence` add up to `score` and `runner_up_score`. `label` is None without features."""
+    """The best label and its runner-up in full, and a shorter reason for every label that was given.
+
+    Parameters
+    ----------
+    label : object
+        The likeliest label, or the one that was asked about. None where the text has no known feature.
+    probability : float or None
+        The label's.
+    score : float
+        What the evidence's `share` adds up to.
+    runner_up : object
+        The likeliest label that was not given. None where there is no other.
+    runner_up_probability : float or None
+        The runner-up's.
+    runner_up_score : float
+        What the evidence's `runner_up_share` adds up to.
+    evidence : list of Evidence
+        The greatest `lead` comes first.
+    text : str
+        The document.
+    mentions : list of dict
+        Its mentions.
+    labels : list, optional
+        All that were given, where a document may have several. Empty where none applies.
+    name : str, optional
+        With a code set, the name of `label`.
+    sentence : str, optional
+        The sentence that does most for `label`.
+    sentence_span : (int, int), optional
+        Where it stands.
+    reasons : list of Reason
+        One for each label that was given.
+    """
 
     label: Any
     probability: float | None
@@ -53,26 +135,59 @@ class Explanation:
     runner_up: Any
     runner_up_probability: float | None
     runner_up_score: float
-    evidence: list[Evidence]  # what most sets the label apart from the runner-up comes first
+    evidence: list[Evidence]
     text: str = field(repr=False)
     mentions: list[Mention] = field(repr=False)
-    labels: list[Any] | None = None  # all that were given, where a document may have several
+    labels: list[Any] | None = None
+    name: str | None = None
+    sentence: str | None = None
+    sentence_span: tuple[int, int] | None = None
+    reasons: list[Reason] = field(default_factory=list, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        left_out = ("text", "mentions", *["labels"] * (self.labels is None))
-        return {name: value for name, value in asdict(self).items() if name not in left_out}
+        """Give the record that `medgraph explain` writes.
+
+        Returns
+        -------
+        dict
+            The fields, without the text and its mentions.
+        """
+        record = asdict(self)
+        del record["text"], record["mentions"]
+        if self.labels is None:
+            del record["labels"]
+        return record
 
     def top_concepts(self, count: int = 3) -> list[str]:
-        return [each.name for each in self.evidence if each.concept and each.lead > 0][:count]
+        """Name the concepts that do most for the label.
+
+        Parameters
+        ----------
+        count : int
+            At most so many.
+
+        Returns
+        -------
+        list of str
+            Their names, the strongest first.
+        """
+        names = dict.fromkeys(each.name for each in self.evidence if each.concept and each.lead > 0)
+        return list(names)[:count]
 
     def main_evidence(self, count: int = 10) -> list[Evidence]:
-        """The strongest for and against, and the sum of the others, so that the shares still add up."""
-        found = [each for each in self.evidence if each.spans]
-        ranked = sorted(found, key=lambda each: -abs(each.lead))
-        rest = ranked[count:]
-        totals = sum(each.share for each in rest), sum(each.runner_up_share for each in rest)
-        others = [Evidence("others", f"(other concepts and words: {len(rest)})", *totals)] if rest else []
-        return [*sorted(ranked[:count], key=lambda each: -each.lead), *others, *self.evidence[len(found) :]]
+        """Shorten the evidence so that its shares still add up.
+
+        Parameters
+        ----------
+        count : int
+            How many concepts and words to keep.
+
+        Returns
+        -------
+        list of Evidence
+            The strongest for and against, the sum of the others, and the remainders.
+        """
+        return shortened(self.evidence, count)
 
     def _repr_html_(self) -> str:
         from medgraph.report.html import fragment
@@ -80,86 +195,12 @@ class Explanation:
         return fragment("explanation", self)
 
 
-def evidence_of(
-    shares: Shares, reading: Reading, mentions: list[Mention], classes: list[int]
-) -> list[Evidence]:
-    """The shares of a label and its runner-up, gathered by concept and by word. The strongest lead is first."""
-    routes = _concept_shares(shares, classes)
-    by_word = _word_shares(shares, classes, len(reading.tokens))
-    # A mention's own words count for its concept.
-    for first, stop, concept in zip(*(column.tolist() for column in reading.mentions), strict=True):
-        if by_word[first:stop].any():
-            routes[concept][_OWN_WORDS] += by_word[first:stop].sum(axis=0)
-            by_word[first:stop] = 0
-    evidence = [_concept_evidence(concept, own, reading, mentions) for concept, own in routes.items()]
-    evidence += _word_evidence(by_word, reading)
-    evidence.append(Evidence("baseline", "(the class's starting score)", *shares.baseline[classes].tolist()))
-    if shares.missing is not None:
-        name = "(the prototype's concepts that the text lacks)"
-        evidence.append(Evidence("missing", name, *shares.missing[classes].tolist()))
-    return sorted(evidence, key=lambda each: (not each.spans, -each.lead))
-
-
-def _concept_shares(shares: Shares, classes: list[int]) -> dict[int, _Routes]:
-    routes: dict[int, _Routes] = defaultdict(lambda: defaultdict(lambda: np.zeros(2)))
-    for mentioned, through, values in shares.concepts:
-        for concept, via, own in zip(mentioned.tolist(), through.tolist(), values[:, classes], strict=True):
-            routes[concept][via] += own
-    return routes
-
-
-def _word_shares(shares: Shares, classes: list[int], size: int) -> np.ndarray:
-    by_word = np.zeros((size, 2))
-    for places, values in shares.words:
-        np.add.at(by_word, places, values[:, classes])
-    return by_word
-
-
-def _concept_evidence(concept: int, routes: _Routes, reading: Reading, mentions: list[Mention]) -> Evidence:
-    vocabulary = reading.vocabulary
-    own = [mentions[row] for row in np.flatnonzero(reading.mentions.value == concept)]
-    total = np.sum(list(routes.values()), axis=0)
-    via = _main_route(concept, routes, np.sign(total[0] - total[1]))
-    upward = vocabulary.hierarchy.path(concept, via)
-    steps = upward or [concept, via]
-    path = [
-        {"id": each, "name": name}
-        for each, name in zip(vocabulary.ids(steps), vocabulary.names(steps), strict=True)
-    ]
-    return Evidence(
-        "concept",
-        path[0]["name"],
-        float(total[0]),
-        float(total[1]),
-        concept=path[0]["id"],
-        words=list(dict.fromkeys(mention["text"] for mention in own)),
-        spans=[(mention["start"], mention["end"]) for mention in own],
-        path=path,
-        affirmed=not all(mention["negated"] or mention["family"] for mention in own),
-        upward=bool(upward),
-    )
-
-
-def _main_route(concept: int, routes: _Routes, direction: float) -> int:
-    """The concept through which a mention pulls hardest in its direction."""
-
-    def pull(via: int) -> float:
-        # An ancestor that pulls about as hard as the concept itself says more about why.
-        return float((routes[via][0] - routes[via][1]) * direction * (0.5 if via == concept else 1))
-
-    return max((via for via in routes if via != _OWN_WORDS), key=pull, default=concept)
-
-
-def _word_evidence(by_word: np.ndarray, reading: Reading) -> list[Evidence]:
-    tokens = reading.tokens
-    places_of: dict[int, list[int]] = defaultdict(list)
-    for place in np.flatnonzero(by_word.any(axis=1)).tolist():
-        places_of[int(tokens.words.spelled[tokens.kind[place]])].append(place)
-    evidence = []
-    for places in map(np.array, places_of.values()):
-        quoted = list(dict.fromkeys(tokens.quote(places, places + 1)))
-        starts, ends = reading.offsets(places, places + 1)
-        spans = list(zip(starts.tolist(), ends.tolist(), strict=True))
-        share, rivals = by_word[places].sum(axis=0).tolist()
-        evidence.append(Evidence("word", quoted[0].lower(), share, rivals, words=quoted, spans=spans))
-    return evidence
+def shortened(evidence: list[Evidence], count: int) -> list[Evidence]:
+    ranked = sorted((each for each in evidence if each.spans), key=lambda each: -abs(each.lead))
+    kept = sorted(ranked[:count], key=lambda each: -each.lead)
+    if rest := ranked[count:] + [each for each in evidence if each.kind == "others"]:
+        share, rivals, lead = (
+            sum(getattr(each, part) for each in rest) for part in ("share", "runner_up_share", "lead")
+        )
+        kept.append(Evidence("others", "(other concepts and words)", share, rivals, lead=lead))
+    return kept + [each for each in evidence if not each.spans and each.kind != "others"]

@@ -2,15 +2,18 @@
 
 from typing import Any
 
+import numpy as np
+
 from medgraph._util.arrays import Arrays
 
 
-def from_format_1(meta: dict[str, Any], arrays: Arrays) -> dict[str, Any]:
-    """The header of everything but the vocabulary, which has a migration of its own."""
+def from_format_1(meta: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
+    """All but the vocabulary, which has a migration of its own."""
     meta = meta | {"names": None}
     if meta["method"] != "graph":
-        return meta
+        return meta, arrays
     kinds = list(meta["scorer"]["blocks"])
     if len(arrays["scorer/anchors"]):  # the anchors' votes were known by coming last
         kinds[-1] = "anchored"
-    return meta | {"scorer": {"counting": meta["scorer"]["sources"], "blocks": kinds}}
+    scorer = {"counting": meta["scorer"]["sources"], "blocks": kinds, "evidence": None}
+    return meta | {"scorer": scorer}, arrays | {"scorer/classes": np.arange(len(meta["classes"]))}

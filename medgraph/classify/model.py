@@ -17,7 +17,8 @@ from medgraph.classify import migration
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.decision import Answers, Decision, Prediction, as_predictions, likeliest_first
 from medgraph.classify.core.scorer import Scorer, Scores
-from medgraph.classify.explanation import Explanation, evidence_of
+from medgraph.classify.explaining import explain_reading
+from medgraph.classify.explanation import Explanation
 from medgraph.classify.inputs import texts_of
 from medgraph.classify.registry import method_named
 from medgraph.errors import InputError
@@ -28,57 +29,146 @@ from medgraph.extract.vocabulary.migration import from_format_1
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 FORMAT = 2
+_MOST_LISTED = 40  # labels in a message
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class Model:
+    """A trained model, from `Workspace.train`, an estimator's `model_` or `load_model`.
+
+    Parameters
+    ----------
+    vocabulary : Vocabulary
+        Its own copy, with the curators' edits.
+    options : ExtractOptions
+        How it reads a text.
+    classes : list
+        The labels that it can give.
+    scorer : Scorer
+        The method's trained part.
+    decision : Decision
+        From scores to probabilities and labels.
+    facts : dict
+        About its training, for people.
+    names : list, optional
+        With a code set, each class's name.
+    """
+
     vocabulary: Vocabulary
     options: ExtractOptions = field(repr=False)
     classes: list[Any]
     scorer: Scorer = field(repr=False)
     decision: Decision = field(repr=False)
-    facts: dict[str, Any]  # about its training, for people
-    names: list[str | None] | None = field(default=None, repr=False)  # with a code set, each class's
+    facts: dict[str, Any]
+    names: list[str | None] | None = field(default=None, repr=False)
 
     @property
     def method(self) -> str:
+        """The method's name."""
         return self.scorer.method
 
     @property
     def multilabel(self) -> bool:
+        """Whether a document may get any number of labels."""
         return self.decision.thresholds is not None
 
     @cached_property
     def extractor(self) -> Extractor:
+        """What finds the mentions for this model."""
         return Extractor(self.vocabulary, self.options)
 
     def scores(self, texts: Iterable[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Texts by classes, and whether each text has any feature that the method uses."""
+        """Score every class, as a dense table.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+
+        Returns
+        -------
+        scores : ndarray
+            Texts by `classes`.
+        known : ndarray
+            Whether each text has any feature that the method uses.
+        """
         parts = self._each_batch(
             texts, lambda scores: self.decision.of_all_classes(scores, len(self.classes))
         )
         return np.concatenate([part.values for part in parts]), np.concatenate([part.known for part in parts])
 
     def predict_proba(self, texts: Iterable[str]) -> np.ndarray:
-        """Texts by `classes`."""
+        """Give every class's probability, as a dense table. For thousands of codes, use `answers`.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+
+        Returns
+        -------
+        ndarray
+            Texts by `classes`.
+        """
         return self.decision.probabilities(Scores(*self.scores(texts)))
 
     def predict(self, texts: Iterable[str], min_probability: float = 0.0) -> list[Any]:
-        """Each text's label or list of labels: None or [] where it has no feature, or none is likely enough."""
+        """Label texts.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+        min_probability : float
+            Give no label that is less likely than this.
+
+        Returns
+        -------
+        list
+            Each text's label or list of labels: None or [] where it has no feature, or no label is likely enough.
+        """
         rows = self.classify(texts, min_probability=min_probability)
         return [row["labels"] if self.multilabel else row["label"] for row in rows]
 
     def classify(self, texts: Iterable[str], top: int = 0, min_probability: float = 0.0) -> list[Prediction]:
-        """Labels with their probabilities and, where asked, the `top` most likely classes."""
+        """Label texts, with probabilities.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The documents.
+        top : int
+            Also list so many of the likeliest classes. Where classes are many, 64 are weighed.
+        min_probability : float
+            Give no label that is less likely than this.
+
+        Returns
+        -------
+        list of dict
+            `label` and `probability` or, with several labels a document, `labels` and a probability for each.
+            With a code set, also `name` or `names`.
+        """
         if top < 0 or not 0 <= min_probability <= 1:
             raise InputError("`top` cannot be negative, and `min_probability` must lie between 0 and 1.")
         parts = self._each_batch(texts, lambda scores: self._predictions(scores, top, min_probability))
         return [row for part in parts for row in part]
 
     def answers(self, documents: Iterable[str] | Corpus) -> Answers:
-        """The labels and probabilities as sparse matrices, for texts or for documents that are already counted."""
+        """Label texts, as sparse matrices of texts by `classes`.
+
+        Parameters
+        ----------
+        documents : iterable of str
+            The texts, or a corpus that is already counted.
+
+        Returns
+        -------
+        Answers
+            `chosen` has the probabilities of the labels that are given, and `probabilities` those of all the
+            classes that were weighed. `known` says which texts have any feature that the method uses.
+        """
         answer = partial(self.decision.answers, width=len(self.classes))
         if not isinstance(documents, Corpus):
             return Answers.joined(self._each_batch(documents, answer))
@@ -89,12 +179,9 @@ class Model:
 
     def _each_batch(self, texts: Iterable[str], use: Callable[[Scores], T]) -> list[T]:
         def work(reading: Reading, batch: list[str]) -> T:
-            return use(self.scorer.scores(self._corpus(reading, batch)))
+            return use(self.scorer.scores(self.scorer.corpus(reading, batch)))
 
         return self.extractor.read_each(texts_of(texts), work)
-
-    def _corpus(self, reading: Reading, texts: Sequence[str]) -> Corpus:
-        return Corpus.of_reading(reading, texts, self.scorer.uses_words)
 
     def _predictions(self, scores: Scores, top: int = 0, min_probability: float = 0.0) -> list[Prediction]:
         answers = self.decision.answers(scores, len(self.classes), min_probability)
@@ -111,41 +198,47 @@ class Model:
         return {"label": self.classes[column]} | ({"name": self.names[column]} if self.names else {})
 
     def explain(self, texts: Sequence[str], label: Any = None) -> list[Explanation]:
-        """Why each text gets its label and not the runner-up or, for a given `label`, what speaks for that."""
-        if label is not None and label not in self.classes:
-            raise InputError(
-                f"The model has no label {label!r}. It has: {', '.join(map(str, self.classes))}."
-            )
-        return [self._explain(text, label) for text in texts_of(texts)]
+        """Say why each text gets its labels.
 
-    def _explain(self, text: str, label: Any) -> Explanation:
-        reading = self.extractor.read([text])
-        corpus = self._corpus(reading, [text])
-        found = self.scorer.scores(corpus)
-        scores, known = found.values, found.known
-        ranked = np.argsort(-scores[0], kind="stable").tolist()
-        best = ranked[0] if label is None else self.classes.index(label)
-        others = [column for column in ranked if column != best]
-        if label is None:  # the runner-up is a label that was not given, if there is one
-            others.sort(key=self.decision.chosen(found)[0].__getitem__)
-        rival = others[0]
-        (mentions,) = reading.records()
-        answered = bool(known[0]) or label is not None
-        chances = self.decision.probabilities(found)[0].round(6).tolist()
-        return Explanation(
-            self.classes[best] if answered else None,
-            chances[best] if answered else None,
-            float(scores[0, best]),
-            self.classes[rival] if answered else None,
-            chances[rival] if answered else None,
-            float(scores[0, rival]),
-            evidence_of(self.scorer.shares(corpus, reading), reading, mentions, [best, rival]),
-            text,
-            mentions,
-            self._predictions(found)[0].get("labels"),
-        )
+        Parameters
+        ----------
+        texts : sequence of str
+            The documents.
+        label : object, optional
+            Explain this label, whether or not it was given.
+
+        Returns
+        -------
+        list of Explanation
+            One for each text.
+        """
+        asked = None if label is None else self._column(label)
+        return [
+            explain_reading(
+                self.extractor.read([text]), text, self.scorer, self.decision, self.classes, self.names, asked
+            )
+            for text in texts_of(texts)
+        ]
+
+    def _column(self, label: Any) -> int:
+        if label in self.classes:
+            return self.classes.index(label)
+        if self.names:  # a code may come without its dot
+            bare = [code.replace(".", "").casefold() for code in (str(label).strip(), *self.classes)]
+            if bare[0] in bare[1:]:
+                return bare.index(bare[0], 1) - 1
+        listed = ", ".join(map(str, self.classes[:_MOST_LISTED]))
+        more = f" and {len(self.classes) - _MOST_LISTED:,} more" if len(self.classes) > _MOST_LISTED else ""
+        raise InputError(f"The model has no label {label!r}. It has: {listed}{more}.")
 
     def save(self, path: StrPath) -> None:
+        """Write the model as one file, which holds no pickle and no document's text.
+
+        Parameters
+        ----------
+        path : str or path
+            A new file, or a model to replace.
+        """
         scorer_meta, scorer_arrays = self.scorer.state()
         meta = {
             "method": self.method,
@@ -163,10 +256,23 @@ class Model:
 
 
 def load_model(path: StrPath) -> Model:
+    """Open a model file of this or any earlier release.
+
+    Parameters
+    ----------
+    path : str or path
+        The file.
+
+    Returns
+    -------
+    Model
+        It needs no server.
+    """
     version, meta, arrays = arrayfile.load(path, "model", FORMAT)
     vocabulary = meta["vocabulary"], unnest("vocabulary", arrays)
     if version == 1:
-        meta, vocabulary = migration.from_format_1(meta, arrays), from_format_1(*vocabulary)
+        meta, arrays = migration.from_format_1(meta, arrays)
+        vocabulary = from_format_1(*vocabulary)
     scorer = method_named(meta["method"]).scorer_class()
     return Model(
         Vocabulary.from_arrays(*vocabulary),

@@ -314,7 +314,7 @@ def test_a_model_answers_each_row_of_a_table(vocabulary, notes, table):
 
 
 @pytest.mark.parametrize("classes", [["heart"], ["heart", "lung"]])
-@pytest.mark.parametrize("kind", KINDS[1:])
+@pytest.mark.parametrize("kind", KINDS)
 def test_none_is_an_answer(vocabulary, notes, kind, classes):
     estimator = kind(vocabulary)
     well = [f"{term} on day {day}. No angina." for term in ("Aspirin", "Fever") for day in range(6)]

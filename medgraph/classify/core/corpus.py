@@ -9,17 +9,15 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from medgraph._util.arrays import MIX
+from medgraph.classify.core.assertions import assertions_of
+from medgraph.classify.core.passages import Passages
+from medgraph.classify.core.words import word_occurrences
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.flags import UNAFFIRMED
 from medgraph.extract.mentions import Reading
-from medgraph.extract.text.tokens import STOP
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import SimilarPairs
 from medgraph.graphs.matrices import Columns, Matrix, keep_entries, tally
-
-_AFFIX_SIZES = (4, 6)
-_OPENING_REPEATS = 2
 
 
 def concept_counts(reading: Reading) -> dict[str, Matrix]:
@@ -30,39 +28,8 @@ def concept_counts(reading: Reading) -> dict[str, Matrix]:
     }
 
 
-def word_occurrences(reading: Reading) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """For each kind of word feature: the word at which each one occurs, and its hash."""
-    tokens = reading.tokens
-
-    def column(hashes: np.ndarray) -> np.ndarray:
-        return (hashes >> np.uint64(34)).astype(np.int32)
-
-    kept = reading.kept_words()
-    plain = np.flatnonzero(kept)
-    opening = plain[plain < reading.opening_end[tokens.document[plain]]]
-    stressed = np.concatenate([plain, *[opening] * _OPENING_REPEATS])
-    spelled = tokens.words.spelled.take(tokens.kind)
-    words = column(spelled)
-
-    example = np.empty(len(tokens.words.spelled), np.intp)
-    example[tokens.kind] = np.arange(len(tokens))
-    start, end = tokens.start[example], tokens.end[example]
-    at, affixes = [], []
-    for size in _AFFIX_SIZES:
-        long = stressed[(end - start >= size).take(tokens.kind[stressed])]
-        for side, places in enumerate((start, end - size)):
-            at.append(long)
-            hashes = (tokens.letters(places, size) + np.uint64(side << 60)) * MIX
-            affixes.append(column(hashes).take(tokens.kind[long]))
-
-    second = np.flatnonzero(kept & (tokens.gap[:-1] & STOP == 0))
-    pairs = column(spelled[second - 1] * MIX + spelled[second])
-    return {
-        "words": (stressed, words[stressed]),
-        "opening_words": (opening, words[opening]),
-        "affixes": (np.concatenate(at), np.concatenate(affixes)),
-        "phrases": (np.concatenate([plain, second]), np.concatenate([words[plain], pairs])),
-    }
+def word_assertions(reading: Reading, flags: bool = True) -> np.ndarray:
+    return assertions_of(reading.flagged_words()) if flags else np.zeros(len(reading.tokens), np.int8)
 
 
 @dataclass(frozen=True)
@@ -74,14 +41,20 @@ class Corpus:
     counts: dict[str, Matrix]
     # For a stored dataset: S from Cypher, given the similarity of parent and child, and `count_all`.
     stored_pairs: Callable[[float, bool], SimilarPairs] | None = None
+    passages: Passages | None = None
 
     @classmethod
-    def of_reading(cls, reading: Reading, texts: Sequence[str], words: bool) -> Self:
-        counts = concept_counts(reading)
+    def of_reading(
+        cls, reading: Reading, texts: Sequence[str], words: bool, passages: bool = True, flags: bool = True
+    ) -> Self:
+        """`passages` and `flags` matter only with `words`."""
+        counts, found = concept_counts(reading), None
         if words:
-            for name, (at, hashes) in word_occurrences(reading).items():
-                counts[name] = tally(reading.tokens.document[at], hashes, len(texts))
-        return cls(reading.vocabulary, np.array(texts, object), counts)
+            assertions = word_assertions(reading, flags)
+            for name, (at, keys) in word_occurrences(reading, assertions).items():
+                counts[name] = tally(reading.tokens.document[at], keys, len(texts))
+            found = Passages.of_reading(reading, assertions) if passages else None
+        return cls(reading.vocabulary, np.array(texts, object), counts, passages=found)
 
     @classmethod
     def read(cls, extractor: Extractor, texts: Sequence[str], words: bool) -> Self:
@@ -92,15 +65,18 @@ class Corpus:
         counts = {
             name: sparse.vstack([part.counts[name] for part in parts], "csr") for name in parts[0].counts
         }
-        return replace(parts[0], texts=np.concatenate([part.texts for part in parts]), counts=counts)
+        texts = np.concatenate([part.texts for part in parts])
+        passages = [part.passages for part in parts if part.passages is not None]
+        joined = Passages.joined(passages) if len(passages) == len(parts) else None
+        return replace(parts[0], texts=texts, counts=counts, passages=joined)
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(
-            self, texts=self.texts[rows], counts={name: m[rows] for name, m in self.counts.items()}
-        )
+        counts = {name: matrix[rows] for name, matrix in self.counts.items()}
+        passages = None if self.passages is None else self.passages.take(rows)
+        return replace(self, texts=self.texts[rows], counts=counts, passages=passages)
 
     def of_types(self, counts: Matrix, types: Sequence[str]) -> Matrix:
         """The counts of concepts of these semantic types or, without any, all."""

@@ -1,13 +1,16 @@
 """The table of the kinds of feature, and how a corpus's counts become a wide matrix of each."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from medgraph.classify.core.assertions import flagged_keys
 from medgraph.classify.core.corpus import Corpus
-from medgraph.graphs.matrices import Ancestry, Columns, Matrix
+from medgraph.extract.flags import FLAGS
+from medgraph.extract.mentions import Reading
+from medgraph.graphs.matrices import Ancestry, Columns, Matrix, entry_rows, from_rows
 
 
 class FeatureKind(NamedTuple):
@@ -15,6 +18,7 @@ class FeatureKind(NamedTuple):
     types: tuple[str, ...] = ()  # the semantic types that it keeps, if not all
     opening_only: bool = False
     with_ancestors: bool = False
+    by_flag: bool = False  # the flagged mentions, with a feature for each flag, in place of the affirmed ones
     through_anchor: bool = False  # a mention counts for the anchor above it
     grounds_an_answer: bool = True
 
@@ -23,6 +27,7 @@ FEATURE_KINDS = {
     "concepts": FeatureKind(True, with_ancestors=True),
     "exact": FeatureKind(True),
     "anchored": FeatureKind(True, through_anchor=True),
+    "flagged": FeatureKind(True, with_ancestors=True, by_flag=True),
     "diseases": FeatureKind(True, ("disease",), with_ancestors=True),
     "sites": FeatureKind(True, ("anatomy", "organism", "procedure"), with_ancestors=True),
     "opening": FeatureKind(True, opening_only=True, with_ancestors=True),
@@ -34,38 +39,90 @@ FEATURE_KINDS = {
 }
 
 
+class MentionFeatures(NamedTuple):
+    """What each mention of one document adds to each feature."""
+
+    mention: np.ndarray
+    through: np.ndarray  # its concept, or an ancestor
+    key: np.ndarray
+    amount: np.ndarray
+
+
 @dataclass(frozen=True)
 class Counting:
     """What a mention counts for."""
 
     decay: float  # per hop upward; 0 leaves the hierarchy out
-    unaffirmed: float = 0.3  # a negated or a relative's mention
+    unaffirmed: float = 0.0  # above 0 only in models of format 1, which have no features for the flags
     opening_bonus: float = 2.0
 
-    def mentioned(self, corpus: Corpus, kind: str) -> Matrix:
-        """The counts of a kind of concept feature, before ancestors are added."""
-        return self._of_kind(corpus, self._weighted(corpus), FEATURE_KINDS[kind])
+    @property
+    def tells_flags_apart(self) -> bool:
+        return not self.unaffirmed
 
-    def climbs(self, kind: str) -> bool:
-        return FEATURE_KINDS[kind].with_ancestors and self.decay > 0
+    def matrices(self, corpus: Corpus, names: Iterable[str]) -> dict[str, Matrix]:
+        kinds = {name: FEATURE_KINDS[name] for name in names}
+        ancestry = None
+        if any(map(self._climbs, kinds.values())):
+            mentioned = Columns.used_in(corpus.mentions(count_all=True))
+            ancestry = Ancestry(mentioned, corpus.vocabulary.hierarchy, self.decay)
 
-    def matrices(self, corpus: Corpus, kinds: Iterable[str]) -> dict[str, Matrix]:
-        kinds = list(dict.fromkeys(kinds))
-        weighted = self._weighted(corpus)
-        matrices = {
-            name: self._of_kind(corpus, weighted, kind) if kind.of_concepts else corpus.counts[name]
-            for name, kind in zip(kinds, map(FEATURE_KINDS.__getitem__, kinds), strict=True)
+        def matrix(kind: FeatureKind, flag: str | None, counts: Matrix) -> Matrix:
+            if ancestry and self._climbs(kind):
+                counts = ancestry.lifted(counts)
+            return Matrix((counts.data, _keys(counts.indices, flag), counts.indptr), shape=counts.shape)
+
+        return {
+            name: side_by_side([matrix(kind, *each) for each in self._mentioned(corpus, kind)])
+            if kind.of_concepts
+            else corpus.counts[name]
+            for name, kind in kinds.items()
         }
-        if climbing := list(filter(self.climbs, kinds)):
-            ancestry = Ancestry(Columns.used_in(weighted), corpus.vocabulary.hierarchy, self.decay)
-            matrices |= {name: ancestry.lifted(matrices[name]) for name in climbing}
-        return matrices
 
-    def _weighted(self, corpus: Corpus) -> Matrix:
+    def mention_features(self, corpus: Corpus, reading: Reading, name: str) -> MentionFeatures:
+        """For a corpus of one document. The amounts add up to its row in `matrices`."""
+        kind, channels, concepts = FEATURE_KINDS[name], reading.channels(), reading.mentions.value
+        climb = {} if self._climbs(kind) else {"max_hops": 0}
+        parts = []
+        for flag, counts in self._mentioned(corpus, kind):
+            counted = channels[flag] if flag else channels["count"] | (not self.tells_flags_apart)
+            mentions = np.flatnonzero(counted & np.isin(concepts, counts.indices))
+            _, which, repeats = np.unique(concepts[mentions], return_inverse=True, return_counts=True)
+            count_of = dict(zip(counts.indices.tolist(), counts.data.tolist(), strict=True))
+            each = np.array([count_of[concept] for concept in concepts[mentions].tolist()]) / repeats[which]
+            rows, through, hops = corpus.vocabulary.hierarchy.ancestors(concepts[mentions], **climb)
+            parts.append((mentions[rows], through, _keys(through, flag), each[rows] * self.decay**hops))
+        return MentionFeatures(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _climbs(self, kind: FeatureKind) -> bool:
+        return kind.with_ancestors and self.decay > 0
+
+    def _mentioned(self, corpus: Corpus, kind: FeatureKind) -> Iterator[tuple[str | None, Matrix]]:
+        """The counts of concepts before ancestors are added, each with the flag that they are for."""
         counts = corpus.counts
-        others = corpus.unaffirmed() * np.float32(self.unaffirmed)
-        return counts["count"] + others + counts["opening"] * np.float32(self.opening_bonus)
+        if kind.by_flag:
+            yield from ((flag.name, corpus.of_types(counts[flag.name], kind.types)) for flag in FLAGS)
+            return
+        if self.tells_flags_apart:
+            mentioned, opening = counts["count"], counts["opening"].minimum(counts["count"])
+        else:
+            mentioned = counts["count"] + corpus.unaffirmed() * np.float32(self.unaffirmed)
+            opening = counts["opening"]
+        weighted = opening if kind.opening_only else mentioned + opening * np.float32(self.opening_bonus)
+        yield None, corpus.of_types(weighted, kind.types)
 
-    @staticmethod
-    def _of_kind(corpus: Corpus, weighted: Matrix, kind: FeatureKind) -> Matrix:
-        return corpus.of_types(corpus.counts["opening"] if kind.opening_only else weighted, kind.types)
+
+def _keys(concepts: np.ndarray, flag: str | None) -> np.ndarray:
+    return flagged_keys(concepts, flag) if flag else concepts
+
+
+def side_by_side(matrices: Sequence[Matrix]) -> Matrix:
+    """Wide matrices that share no key, as one. SciPy would add them by way of a dense row."""
+    if len(matrices) == 1:
+        return matrices[0]
+    rows = np.concatenate([entry_rows(matrix) for matrix in matrices])
+    order = np.argsort(rows, kind="stable")
+    columns, values = (
+        np.concatenate([getattr(m, part) for m in matrices])[order] for part in ("indices", "data")
+    )
+    return from_rows(rows[order], columns, values, matrices[0].shape)

@@ -61,16 +61,25 @@ def calibrate(scores: np.ndarray, labels: Labels, expected: float) -> Decision:
 def decide(scores: np.ndarray, labels: Labels, scale: float = 1.0, offset: float = 0.0) -> Decision:
     if not labels.multilabel:
         return Decision("softmax", scale)
-    thresholds = _thresholds(expit(scale * scores + offset), labels.matrix)
+    thresholds = best_thresholds(expit(scale * scores + offset), labels.matrix, labels, by_class=True)
     return Decision("sigmoid", scale, offset, thresholds)
 
 
-def _thresholds(probabilities: np.ndarray, truth: np.ndarray) -> list[float]:
-    """The threshold with the best F1: a frequent class's own, and else the one that is best overall."""
+def best_thresholds(
+    probabilities: np.ndarray, truth: np.ndarray, labels: Labels, by_class: bool
+) -> list[float]:
+    """The threshold with the best micro F1. With `by_class`, a frequent class's lies halfway to its own best.
+
+    Otherwise the columns are the places of shortlists, and the labels that they missed count too.
+    """
     chosen = [probabilities >= threshold for threshold in _THRESHOLDS]
     hits = np.array([(picked & truth).sum(axis=0) for picked in chosen])
-    totals = np.array([picked.sum(axis=0) for picked in chosen]) + truth.sum(axis=0) + 1e-9
+    given = np.array([picked.sum(axis=0) for picked in chosen])
     towards_half = -1e-9 * np.abs(_THRESHOLDS - 0.5)
-    overall = _THRESHOLDS[(hits.sum(axis=1) / totals.sum(axis=1) + towards_half).argmax()]
-    own = _THRESHOLDS[(hits / totals + towards_half[:, None]).argmax(axis=0)]
-    return list(np.where(truth.sum(axis=0) >= _OWN_THRESHOLD_FROM, (own + overall) / 2, overall).tolist())
+    micro = hits.sum(axis=1) / (given.sum(axis=1) + labels.membership.nnz + 1e-9)
+    overall = float(_THRESHOLDS[(micro + towards_half).argmax()])
+    if not by_class:
+        return [overall]
+    sizes = truth.sum(axis=0)
+    own = _THRESHOLDS[(hits / (given + sizes + 1e-9) + towards_half[:, None]).argmax(axis=0)]
+    return list(np.where(sizes >= _OWN_THRESHOLD_FROM, (own + overall) / 2, overall).tolist())

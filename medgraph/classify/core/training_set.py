@@ -118,6 +118,13 @@ class TrainingSet:
     def may_answer_none(self) -> bool:
         return self.labels.multilabel and (self.labels.has_none or not len(self.labels))
 
+    @property
+    def described_classes(self) -> np.ndarray:
+        """Which classes have a document, a reference or an anchor. Evaluation also lists its test set's."""
+        described = self.labels.sizes > 0
+        described[self.reference_classes] = described[self.anchor_classes] = True
+        return described
+
     @cached_property
     def classes_and_codes(self) -> list[Any]:
         """The labels' classes, and after them every other code. ICD's chapters and blocks are no codes."""

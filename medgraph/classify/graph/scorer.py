@@ -1,17 +1,23 @@
-"""The trained form of the `graph` method: one linear map over several blocks of features."""
+"""The trained form of the `graph` method: a linear part and, where the task needs it, an evidence model."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from medgraph._util.arrays import Arrays, nest, unnest
-from medgraph.classify.core.corpus import Corpus, word_occurrences
-from medgraph.classify.core.features import FEATURE_KINDS, Counting
+from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.features import Counting
 from medgraph.classify.core.scorer import Scores, Shares
-from medgraph.classify.graph.blocks import Block
+from medgraph.classify.graph.attribution import Attribution
+from medgraph.classify.graph.evidence.tables import DOCUMENTS_AT_ONCE, Clues
+from medgraph.classify.graph.evidence.triggers import TRIGGER_KINDS, presence
+from medgraph.classify.graph.evidence.weighing import EvidenceModel
+from medgraph.classify.graph.linear import LinearModel
+from medgraph.classify.graph.shares import share_evidence, share_linear
 from medgraph.extract.mentions import Reading
-from medgraph.ontology.hierarchy import Hierarchy
+from medgraph.graphs.matrices import Matrix
 
 
 @dataclass(frozen=True)
@@ -19,69 +25,67 @@ class GraphScorer:
     method: ClassVar[str] = "graph"
 
     counting: Counting
-    blocks: list[Block]
-    intercepts: np.ndarray
+    linear: LinearModel
     anchors: np.ndarray  # concepts
+    evidence: EvidenceModel | None
 
-    @property
-    def uses_words(self) -> bool:
-        return any(not FEATURE_KINDS[block.kind].of_concepts for block in self.blocks)
+    def corpus(self, reading: Reading, texts: Sequence[str]) -> Corpus:
+        return Corpus.of_reading(
+            reading, texts, True, self.evidence is not None, self.counting.tells_flags_apart
+        )
 
     def scores(self, corpus: Corpus) -> Scores:
-        scores, known = np.tile(self.intercepts, (len(corpus), 1)), np.zeros(len(corpus), bool)
-        wide = self.counting.matrices(corpus, (block.kind for block in self.blocks))
-        for block in self.blocks:
-            features = block.features(wide[block.kind])
-            scores += features @ block.weights
-            if FEATURE_KINDS[block.kind].grounds_an_answer:
-                known |= np.diff(features.indptr) > 0
-        return Scores(scores, known)
+        if self.evidence is None or len(corpus) <= DOCUMENTS_AT_ONCE:
+            return self._scores(corpus)
+        batches = np.array_split(np.arange(len(corpus)), -(-len(corpus) // DOCUMENTS_AT_ONCE))
+        values, known, shortlists, rests = zip(
+            *(self._scores(corpus.take(rows)) for rows in batches), strict=True
+        )
+        shortlist = None if shortlists[0] is None else np.concatenate(shortlists)
+        return Scores(np.concatenate(values), np.concatenate(known), shortlist, rests[0])
 
-    def shares(self, corpus: Corpus, reading: Reading) -> Shares:
-        shares = Shares(self.intercepts)
-        occurrences = word_occurrences(reading)
-        hierarchy = corpus.vocabulary.hierarchy
-        wide = self.counting.matrices(corpus, (block.kind for block in self.blocks))
-        for block in self.blocks:
-            kind = FEATURE_KINDS[block.kind]
-            if kind.of_concepts:
-                mentioned = self.counting.mentioned(corpus, block.kind)
-                climb = {} if self.counting.climbs(block.kind) else {"max_hops": 0}
-                rows, keys, hops = hierarchy.ancestors(mentioned.indices, **climb)
-                origins, amounts = mentioned.indices[rows], mentioned.data[rows] * self.counting.decay**hops
-            else:
-                origins, keys = occurrences[block.kind]
-                amounts = np.ones(len(keys))
-            # A feature's share is split among the mentions or words that made up its count.
-            columns = block.columns.positions(keys)
-            origins, keys, amounts, columns = (
-                each[columns >= 0] for each in (origins, keys, amounts, columns)
-            )
-            fractions = amounts / np.bincount(columns, amounts)[columns]
-            features = block.features(wide[block.kind]).toarray()[0]
-            values = (fractions * features[columns])[:, None] * block.weights[columns]
-            if not kind.of_concepts:
-                shares.words.append((origins, values))
-            elif kind.through_anchor:
-                shares.concepts.append((origins, self._nearest_anchors(origins, hierarchy), values))
-            else:
-                shares.concepts.append((origins, keys, values))
-        return shares
+    def _scores(self, corpus: Corpus) -> Scores:
+        wide = self._matrices(corpus)
+        linear, known = self.linear.scores(wide, len(corpus))
+        if self.evidence is None:
+            return Scores(linear, known)
+        clues = self._clues(corpus, wide, linear)
+        known[clues.matches.document] = True
+        known |= np.diff(self.evidence.experience.triggers.columns.compact(clues.present).indptr) > 0
+        return self.evidence.scores(self.evidence.shortlisted(self.evidence.experience.table(clues)), known)
 
-    def _nearest_anchors(self, concepts: np.ndarray, hierarchy: Hierarchy) -> np.ndarray:
-        rows, above, _ = hierarchy.ancestors(concepts)
-        anchored = np.flatnonzero(np.isin(above, self.anchors))[::-1]  # the nearest is written last
-        nearest = concepts.copy()
-        nearest[rows[anchored]] = above[anchored]
-        return nearest
+    def shares(self, corpus: Corpus, reading: Reading, classes: Sequence[int]) -> Shares:
+        wide, columns = self._matrices(corpus), np.array(classes)
+        attribution = Attribution(corpus, reading, self.counting, self.anchors, len(classes))
+        if self.evidence is None:
+            attribution.shares.baseline += self.linear.intercepts[columns]
+            share_linear(attribution, self.linear, wide, columns, np.ones(len(classes)))
+        else:
+            clues = self._clues(corpus, wide, self.linear.scores(wide, 1)[0])
+            share_evidence(attribution, self.evidence, self.linear, wide, clues, columns)
+        return attribution.shares
+
+    def _matrices(self, corpus: Corpus) -> dict[str, Matrix]:
+        kinds = [block.kind for block in self.linear.blocks]
+        return self.counting.matrices(corpus, [*kinds, *(TRIGGER_KINDS if self.evidence else ())])
+
+    def _clues(self, corpus: Corpus, wide: Mapping[str, Matrix], linear: np.ndarray) -> Clues:
+        assert self.evidence and corpus.passages
+        hierarchy = corpus.vocabulary.hierarchy if self.counting.decay else None
+        matches = self.evidence.experience.names.find(corpus.passages, hierarchy)
+        return Clues(corpus.passages, matches, presence(wide), self.linear.classes, linear)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
-        arrays = {"intercepts": self.intercepts, "anchors": self.anchors}
-        for number, block in enumerate(self.blocks):
-            arrays |= nest(str(number), block.arrays())
-        return {"counting": asdict(self.counting), "blocks": [block.kind for block in self.blocks]}, arrays
+        meta, arrays = self.linear.state()
+        meta |= {"counting": asdict(self.counting), "evidence": None}
+        if self.evidence:
+            meta["evidence"], own = self.evidence.state()
+            arrays |= nest("evidence", own)
+        return meta, arrays | {"anchors": self.anchors}
 
     @classmethod
     def from_state(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
-        blocks = [Block.from_arrays(kind, unnest(str(at), arrays)) for at, kind in enumerate(meta["blocks"])]
-        return cls(Counting(**meta["counting"]), blocks, arrays["intercepts"], arrays["anchors"])
+        evidence = meta["evidence"] and EvidenceModel.from_state(meta["evidence"], unnest("evidence", arrays))
+        return cls(
+            Counting(**meta["counting"]), LinearModel.from_state(meta, arrays), arrays["anchors"], evidence
+        )

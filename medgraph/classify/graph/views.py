@@ -11,14 +11,14 @@ from medgraph.classify.core.labels import Labels
 from medgraph.classify.core.svm import fit_svm
 from medgraph.classify.graph.blocks import scaled
 from medgraph.graphs.matrices import Matrix
-from medgraph.graphs.srw import srw
+from medgraph.graphs.srw import srw, with_class_of_none
 
 _DOCUMENTS_AT_ONCE = 40_000
 
 
 # The weightings. Each gives 0 to a feature that the documents lack, so a fold knows only its own.
 def _srw(counts: Matrix, labels: Labels) -> np.ndarray:
-    return srw(counts, labels.matrix)
+    return srw(counts, with_class_of_none(labels.matrix))
 
 
 def _root_srw(counts: Matrix, labels: Labels) -> np.ndarray:
@@ -54,6 +54,7 @@ BLOCKS = {
     "concepts": BlockSpec("concepts", _srw),
     "plain concepts": BlockSpec("concepts", _even),
     "exact concepts": BlockSpec("exact", _srw),
+    "flagged concepts": BlockSpec("flagged", _srw),
     "diseases": BlockSpec("diseases", _root_srw),
     "sites": BlockSpec("sites", _root_srw),
     "opening": BlockSpec("opening", _srw),
@@ -72,6 +73,7 @@ VIEWS = {
     "concepts": View(("concepts",), 0.5),
     "diseases": View(("diseases",), 0.3),
     "opening diseases": View(("opening diseases",), 0.3),
+    "flagged concepts": View(("flagged concepts",), 0.2),
     "sites": View(("sites",), 0.3),
     "words": View(("words", "affixes"), 1.2),
     "phrases": View(("phrases",), 1.2),

@@ -1,5 +1,6 @@
 """The trained form of the `kernel` method: a linear SVM over enriched graphs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -21,13 +22,15 @@ class KernelScorer:
     weights: np.ndarray  # nodes and then links, by classes
     intercepts: np.ndarray
     count_all: bool
-    uses_words: bool = False
+
+    def corpus(self, reading: Reading, texts: Sequence[str]) -> Corpus:
+        return Corpus.of_reading(reading, texts, words=False)
 
     def scores(self, corpus: Corpus) -> Scores:
         features = self.space.features(corpus.mentions(self.count_all))
         return Scores(features @ self.weights + self.intercepts, np.diff(features.indptr) > 0)
 
-    def shares(self, corpus: Corpus, reading: Reading) -> Shares:
+    def shares(self, corpus: Corpus, reading: Reading, classes: Sequence[int]) -> Shares:
         # A node's or link's weight is a sum over the mentions at and beside it, which splits its share.
         space, counts = self.space, corpus.mentions(self.count_all)
         v = space.weighted(counts)
@@ -41,7 +44,7 @@ class KernelScorer:
             through = space.children[parts.col] + space.parents[parts.col] - mentioned if start else parts.col
             values = (fractions * features[columns])[:, None] * self.weights[columns]
             shares.concepts.append((keys[mentioned], keys[through], values))
-        return shares
+        return shares.of_columns(classes)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         arrays = {

@@ -1,5 +1,6 @@
 """The trained form of the `prototype` method (Itert, Duch and Pestian): distances to class prototypes."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -121,14 +122,16 @@ class PrototypeScorer:
     space: PrototypeSpace
     coefficients: np.ndarray  # classes by (a1 to a4 of each prototype)
     start: np.ndarray  # d0
-    uses_words: bool = False
+
+    def corpus(self, reading: Reading, texts: Sequence[str]) -> Corpus:
+        return Corpus.of_reading(reading, texts, words=False)
 
     def scores(self, corpus: Corpus) -> Scores:
         vectors = self.space.vectors(self.space.weighting.frequencies(corpus))
         distances = (self.space.terms(vectors) * self.coefficients).sum(axis=2) + self.start
         return Scores(-distances, np.diff(vectors.indptr) > 0)
 
-    def shares(self, corpus: Corpus, reading: Reading) -> Shares:
+    def shares(self, corpus: Corpus, reading: Reading, classes: Sequence[int]) -> Shares:
         space, weighting = self.space, self.space.weighting
         vector, mentioned = space.vectors(weighting.frequencies(corpus)), weighting.mentioned(corpus)
         by_feature = np.zeros((len(space.columns), len(self.start)))
@@ -145,7 +148,9 @@ class PrototypeScorer:
         rows, through, hops, columns = (part[columns >= 0] for part in (rows, through, hops, columns))
         amounts = mentioned.data[rows] * weighting.decay**hops
         values = (amounts / np.bincount(columns, amounts)[columns])[:, None] * by_feature[columns]
-        return Shares(-self.start, [(mentioned.indices[rows], through, values)], missing=missing)
+        return Shares(-self.start, [(mentioned.indices[rows], through, values)], missing=missing).of_columns(
+            classes
+        )
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         space = self.space

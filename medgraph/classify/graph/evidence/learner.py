@@ -1,0 +1,79 @@
+"""What any part of the training documents teaches, and the signals that it gives for another part."""
+
+import numpy as np
+
+from medgraph._util.arrays import batched, spread
+from medgraph._util.progress import track
+from medgraph.classify.core.assertions import IS_AFFIRMED
+from medgraph.classify.core.features import Counting
+from medgraph.classify.core.training_set import TrainingSet
+from medgraph.classify.graph.evidence.label_facts import LabelCounts
+from medgraph.classify.graph.evidence.name_signals import NameRecord
+from medgraph.classify.graph.evidence.names import Matches
+from medgraph.classify.graph.evidence.naming import build_name_index, code_facts, titles_and_synonyms
+from medgraph.classify.graph.evidence.tables import DOCUMENTS_AT_ONCE, Clues, Experience, Table
+from medgraph.classify.graph.evidence.triggers import TRIGGER_KINDS, learn_triggers, presence
+from medgraph.classify.graph.linear import Fold
+from medgraph.graphs.matrices import Columns, Matrix
+
+
+class Learner:
+    """Reads the training documents once, and learns from any part of them."""
+
+    def __init__(self, task: TrainingSet, counting: Counting) -> None:
+        assert task.corpus.passages is not None
+        classes, self._passages = task.classes_and_codes, task.corpus.passages
+        self._hierarchy = task.corpus.vocabulary.hierarchy if counting.decay else None
+        self._names = build_name_index(task, classes, titles_and_synonyms(task, classes))
+        self._codes = code_facts(task, classes)
+        self._described = np.concatenate([task.reference_classes, task.anchor_classes])
+        self._present = presence(counting.matrices(task.corpus, TRIGGER_KINDS))
+        self._columns = Columns.used_in(self._present)
+        self._compact = self._columns.compact(self._present)
+        own = task.labels.membership
+        self.membership = Matrix((own.data, own.indices, own.indptr), shape=(own.shape[0], len(classes)))
+        self._matches = self._find_names()
+
+    def _find_names(self) -> Matches:
+        parts = []
+        for start in track(range(0, max(self.membership.shape[0], 1), DOCUMENTS_AT_ONCE), "Names"):
+            rows = np.arange(start, min(start + DOCUMENTS_AT_ONCE, self.membership.shape[0]))
+            found = self._names.find(self._passages.take(rows), self._hierarchy)
+            first_passage = self._passages.bounds[start]
+            parts.append(
+                found._replace(document=found.document + start, passage=found.passage + first_passage)
+            )
+        return Matches(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _matches_in(self, rows: np.ndarray) -> Matches:
+        """With documents and passages numbered as in a corpus of only these rows, which must be in order."""
+        low, high = (np.searchsorted(self._matches.document, rows, side) for side in ("left", "right"))
+        document, found = spread(low, high - low)
+        bounds = self._passages.bounds
+        sizes = np.diff(bounds)[rows]
+        shift = (sizes.cumsum() - sizes - bounds[rows])[document]
+        matches = self._matches.take(found)
+        return matches._replace(document=document, passage=matches.passage + shift)
+
+    def experience(self, rows: np.ndarray) -> Experience:
+        membership, matches = self.membership[rows], self._matches_in(rows)
+        affirmed = IS_AFFIRMED[self._passages.take(rows).assertion[matches.passage]]
+        record = NameRecord.of(self._names, matches.take(np.flatnonzero(affirmed)), membership)
+        triggers = learn_triggers(self._compact[rows], self._columns, membership)
+        return Experience(self._names, self._codes, record, triggers, LabelCounts.of(membership))
+
+    def table(self, experience: Experience, fold: Fold) -> Table:
+        # The index looks harder for the labels of all training documents, which must not give away the fold's.
+        seen = experience.counts.sizes > 0
+        seen[self._described] = True
+        parts = []
+        for places in map(np.array, batched(range(len(fold.test)), DOCUMENTS_AT_ONCE)):
+            rows = fold.test[places]
+            passages = self._passages.take(rows)
+            matches = self._names.as_if_seen(self._matches_in(rows), passages, self._hierarchy, seen)
+            parts.append(
+                experience.table(
+                    Clues(passages, matches, self._present[rows], fold.classes, fold.scores[places])
+                )
+            )
+        return Table.joined(parts)

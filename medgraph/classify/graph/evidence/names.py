@@ -1,0 +1,114 @@
+"""Finding the labels' names in sentences, by their words' stems and by their concepts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from medgraph._util.arrays import Arrays, run_starts, spread
+from medgraph.classify.core.assertions import FIRST_HASHED
+from medgraph.classify.core.passages import Passages
+from medgraph.classify.core.stored import matrix_arrays, matrix_from
+from medgraph.graphs.matrices import Ancestry, Columns, Matrix, entry_rows, keep_entries, with_values
+from medgraph.ontology.hierarchy import Hierarchy
+
+WHOLE = 0.99  # of a name's weight
+# A label that training never saw needs more of its name, and its rarest key, as nothing else speaks for it.
+_LEAST_COVERAGE_SEEN, _LEAST_COVERAGE_UNSEEN = 0.45, 0.7
+# A concept stands for its parent to 0.8, for its grandparent to 0.7, and for any ancestor to at least 0.6.
+_ANY_ANCESTOR, _NEAR_ANCESTOR, _PER_HOP = 0.6, 0.4, 0.5
+
+
+class Matches(NamedTuple):
+    """Passages that hold enough of a name."""
+
+    document: np.ndarray
+    passage: np.ndarray
+    name: np.ndarray
+    coverage: np.ndarray  # the share of the name's weight
+
+    def take(self, rows: np.ndarray) -> "Matches":
+        return Matches(*(column[rows] for column in self))
+
+
+@dataclass(frozen=True)
+class NameIndex:
+    """Each name is here twice: as stems, and as concepts with the words that lie outside them."""
+
+    columns: Columns
+    shares: Matrix  # names by columns, the rarest key first: each key's share of the name's weight
+    label: np.ndarray
+    weight: np.ndarray  # the sum of its keys' idf
+    by_concepts: np.ndarray
+    is_title: np.ndarray  # and not a synonym
+    label_seen: np.ndarray  # in training
+
+    @cached_property
+    def least_coverage(self) -> np.ndarray:
+        return np.where(self.label_seen, _LEAST_COVERAGE_SEEN, _LEAST_COVERAGE_UNSEEN).astype(np.float32)
+
+    @cached_property
+    def _parts(self) -> tuple[Matrix, Matrix]:
+        """Columns by names for the rare keys, of which a match must have one; names by columns for the rest."""
+        rows = entry_rows(self.shares)
+        before = np.cumsum(self.shares.data, dtype=float) - self.shares.data
+        from_here_on = 1 - (before - before[self.shares.indptr[rows]])
+        rare = from_here_on >= self.least_coverage[rows] - 1e-3
+        rare &= self.label_seen[rows] | run_starts(rows)
+        return Matrix(keep_entries(self.shares, rare).T), keep_entries(self.shares, ~rare)
+
+    def find(self, passages: Passages, hierarchy: Hierarchy | None) -> Matches:
+        held = self.held(passages, hierarchy)
+        rare, common = self._parts
+        partial = held @ rare
+        passage, name, coverage = entry_rows(partial), partial.indices, partial.data
+        at_most = coverage + common.sum(axis=1).take(name)
+        hopeful = np.flatnonzero(at_most >= self.least_coverage.take(name))
+        passage, name, coverage = passage[hopeful], name[hopeful], coverage[hopeful]
+
+        match, entries = spread(common.indptr[name], np.diff(common.indptr).take(name))
+        if len(entries):
+            found = held[passage[match], common.indices[entries]] * common.data[entries]
+            coverage += np.bincount(match, found, len(name))
+        matches = Matches(passages.document[passage], passage, name, coverage)
+        return matches.take(np.flatnonzero(coverage >= self.least_coverage.take(name)))
+
+    def as_if_seen(
+        self, matches: Matches, passages: Passages, hierarchy: Hierarchy | None, seen: np.ndarray
+    ) -> Matches:
+        """Those of the matches that an index would find if it had seen only these labels."""
+        if not len(matches.name):
+            return matches
+        rarest = self.shares.indices[self.shares.indptr[matches.name]]
+        has_rarest = self.held(passages, hierarchy)[matches.passage, rarest] > 0
+        strong = has_rarest & (matches.coverage >= _LEAST_COVERAGE_UNSEEN)
+        return matches.take(np.flatnonzero(strong | seen[self.label[matches.name]]))
+
+    def held(self, passages: Passages, hierarchy: Hierarchy | None) -> Matrix:
+        """Passages by columns: 1 for a word or concept, and less for a concept that lies above one."""
+        keys = passages.keys.astype(np.float32)
+        held = self.columns.compact(keys)
+        if hierarchy is None:
+            return held
+        concepts = keep_entries(keys, keys.indices < FIRST_HASHED)
+        above = self.columns.compact(
+            Ancestry(Columns.used_in(concepts), hierarchy, _PER_HOP).lifted(concepts)
+        )
+        nearness = _ANY_ANCESTOR + _NEAR_ANCESTOR * np.minimum(above.data, np.float32(_PER_HOP))
+        above = with_values(above, nearness)
+        above.sort_indices()
+        return held.maximum(above)
+
+    def arrays(self) -> Arrays:
+        plain = {name: getattr(self, name) for name in _PLAIN_FIELDS}
+        return {"keys": self.columns.keys, **matrix_arrays("shares", self.shares), **plain}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(
+            Columns(arrays["keys"]), matrix_from("shares", arrays), *(arrays[name] for name in _PLAIN_FIELDS)
+        )
+
+
+_PLAIN_FIELDS = ("label", "weight", "by_concepts", "is_title", "label_seen")
