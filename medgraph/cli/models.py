@@ -1,17 +1,15 @@
 """The commands over models: `train`, `predict`, `explain` and `demo`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from medgraph.classify.registry import DEFAULT_METHOD, METHODS
 from medgraph.cli import options
+from medgraph.cli.explanations import print_explanation
 from medgraph.cli.options import listed, workspace
-from medgraph.cli.printing import plain, print_json, print_record, print_table
-
-if TYPE_CHECKING:
-    from medgraph.classify.explanation import Explanation
+from medgraph.cli.printing import print_json, print_record, print_table
 
 knowledge_options = options.together(
     click.option(
@@ -147,34 +145,7 @@ def explain(
         print_json(list(rows))
     elif not report:
         for document, why in explained:
-            _print_explanation(document, why, limit)
-
-
-def _print_explanation(document: str, why: "Explanation", limit: int) -> None:
-    if why.probability is None:
-        return click.echo(f"{plain(document)}: no label, as the text has no feature that the model knows.\n")
-    click.echo(
-        plain(
-            f"{document}: {why.label} ({why.probability:.0%}); "
-            f"runner-up {why.runner_up} ({why.runner_up_probability:.0%})"
-        )
-    )
-    shares = [
-        (", ".join(each.words[:3]), each.route, each.share, each.runner_up_share)
-        for each in why.main_evidence(limit)
-    ]
-    print_table(
-        [
-            {
-                f"for {why.label}": f"{own:+.2f}",
-                f"for {why.runner_up}": f"{other:+.2f}",
-                "in the text": words,
-                "counted as": route,
-            }
-            for words, route, own, other in [*shares, ("", "= score", why.score, why.runner_up_score)]
-        ]
-    )
-    click.echo()
+            print_explanation(document, why, limit, asked=label is not None)
 
 
 @click.command()
