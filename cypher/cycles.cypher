@@ -8,7 +8,7 @@ CALL (child, parent) {
   RETURN [child.name, child.name] AS cycle
   UNION
   WITH child, parent WHERE child <> parent
-  MATCH back = shortestPath((parent)-[:IS_A*..16]->(child))
+  MATCH back = shortestPath((parent)-[:IS_A*]->(child))
   WHERE none(step IN relationships(back) WHERE coalesce(step.retired, false))
   RETURN [child.name] + [concept IN nodes(back) | concept.name] AS cycle
 }

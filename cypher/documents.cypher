@@ -1,5 +1,7 @@
-// The first stored documents, with their labels.
-MATCH (d:Document)
-WITH d LIMIT 25
-RETURN d.id AS document, [(d)-[link:HAS_LABEL]->(label) WHERE NOT coalesce(link.retired, false) | label.name] AS labels,
-       d.dataset AS dataset
+// The stored documents, with their labels: an empty list where none applies, and null where a document is unlabelled.
+// $dataset = "": only this dataset
+// $limit = 25: how many documents
+MATCH (d:Document) WHERE $dataset IN ['', d.dataset]
+WITH d ORDER BY d.dataset, d.position LIMIT $limit
+WITH d, [(d)-[link:HAS_LABEL]->(label) WHERE NOT coalesce(link.retired, false) | label.name] AS names
+RETURN d.id AS document, CASE WHEN names <> [] THEN [name IN names WHERE name <> ''] END AS labels, d.dataset AS dataset

@@ -3,6 +3,6 @@
 // $to: the other's
 MATCH (start:Concept {id: $from}), (end:Concept {id: $to})
 WHERE start <> end
-MATCH path = shortestPath((start)-[:IS_A*..32]-(end))
+MATCH path = shortestPath((start)-[:IS_A*]-(end))
 WHERE none(link IN relationships(path) WHERE coalesce(link.retired, false))
 RETURN path, length(path) AS hops

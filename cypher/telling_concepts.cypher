@@ -8,7 +8,7 @@ MATCH (d)-[mention:MENTIONS]->(concept) WHERE mention.count > 0
 WITH concept, count(*) AS everywhere, collect(labels) AS holders
 UNWIND holders AS labels
 UNWIND labels AS label
-WITH label, concept, everywhere, count(*) AS documents
+WITH label, concept, everywhere, count(*) AS documents WHERE label <> ''
 WITH label, concept, documents, everywhere, log(1 + documents) * (documents / (everywhere + 1.0)) ^ 2 AS score
 ORDER BY score DESC, concept.id
 WITH label, collect({concept: concept, documents: documents, everywhere: everywhere, score: score})[..$limit] AS best

@@ -13,5 +13,13 @@ class DatabaseError(MedgraphError):
     """Neo4j cannot be started, reached or used."""
 
 
+class ReadOnlyDatabase(DatabaseError):
+    """The database, or its user, may not write."""
+
+
+class WouldReplace(InputError):
+    """A command stopped before it replaced stored work. It goes ahead with `replace=True`."""
+
+
 class DownloadError(MedgraphError):
     """A download failed or did not match its checksum."""

@@ -9,12 +9,26 @@ from medgraph.errors import InputError
 
 @dataclass(frozen=True)
 class Credentials:
-    """How to reach a Neo4j server."""
+    """How to reach a Neo4j server.
+
+    Parameters
+    ----------
+    uri : str
+        Such as "bolt://127.0.0.1:7687".
+    username : str
+        The Neo4j user.
+    password : str
+        That user's password.
+    database : str, optional
+        By default, the user's home database.
+    browser : str, optional
+        The address of the server's Neo4j Browser.
+    """
 
     uri: str
     username: str = "neo4j"
     password: str = field(default="", repr=False)
-    database: str = "neo4j"
+    database: str | None = None
     browser: str | None = None
 
 
@@ -46,7 +60,7 @@ def own_server() -> Credentials | None:
         uri,
         _setting("NEO4J_USERNAME") or "neo4j",
         os.environ.get("MEDGRAPH_NEO4J_PASSWORD", ""),
-        _setting("NEO4J_DATABASE") or "neo4j",
+        _setting("NEO4J_DATABASE"),
         _setting("NEO4J_BROWSER"),
     )
 

@@ -1,3 +1,3 @@
 // Deletes the labels that no document, prediction or prototype points to.
 // $dataset: the dataset's name
-MATCH (label:Label {dataset: $dataset}) WHERE NOT EXISTS { (label)--() } DELETE label
+MATCH (label:Label {dataset: $dataset}) WHERE NOT EXISTS { (label)<--() } DETACH DELETE label

@@ -1,10 +1,11 @@
 // Replaces documents' stored predictions. They never count as labels.
 // $dataset: the dataset's name
 // $model: what made them
-// $rows: a document's id, and each predicted label with its probability
+// $rows: each with a document's id, and its predictions: label, probability and, for a code, title
 UNWIND $rows AS row
-MATCH (d:Document {dataset: $dataset, id: row[0]}) USING INDEX SEEK d:Document(dataset, id)
+MATCH (d:Document {dataset: $dataset, id: row.id}) USING INDEX SEEK d:Document(dataset, id)
 CALL (d) { MATCH (d)-[old:PREDICTED]->() DELETE old }
-UNWIND row[1] AS prediction
-MERGE (label:Label {dataset: $dataset, name: prediction[0]})
-CREATE (d)-[:PREDICTED {model: $model, probability: prediction[1]}]->(label)
+UNWIND row.predictions AS prediction
+MERGE (label:Label {dataset: $dataset, name: prediction.label})
+FOREACH (_ IN CASE WHEN label.title IS NULL AND prediction.title IS NOT NULL THEN [1] ELSE [] END | SET label.title = prediction.title)
+CREATE (d)-[:PREDICTED {model: $model, probability: prediction.probability}]->(label)

@@ -54,8 +54,11 @@ def concept(curator: Any, **given: Any) -> Any:
 @_edit
 @click.argument("text")
 @click.argument("concept")
+@click.option(
+    "--codes", metavar="SET", help="CONCEPT is a code of this set: icd10cm, icd9cm, mesh or a file."
+)
 def synonym(curator: Any, **given: Any) -> Any:
-    """Make TEXT mean a concept."""
+    """Make TEXT mean a concept, or a code of a code set."""
     return curator.add_synonym(**given)
 
 
@@ -85,10 +88,13 @@ def retire(curator: Any, **given: Any) -> Any:
 
 @_edit
 @click.argument("document", metavar="DOC")
-@click.argument("labels", nargs=-1, required=True)
+@click.argument("labels", nargs=-1)
+@click.option("--none", is_flag=True, help="No label applies to it.")
 @options.dataset
-def label(curator: Any, **given: Any) -> Any:
+def label(curator: Any, none: bool, **given: Any) -> Any:
     """Give a stored document exactly these labels."""
+    if none == bool(given["labels"]):
+        raise click.UsageError("Give either LABELS or --none.")
     return curator.label(**given)
 
 
@@ -104,7 +110,7 @@ def list_(as_json: bool) -> None:
 @click.option("--why", help="Undo every edit with this reason.")
 @options.as_json
 def undo(ids: tuple[str, ...], why: str | None, as_json: bool) -> None:
-    """Undo edits, by their ids in `curate list`."""
+    """Undo edits, by their ids in `curate list`, and list all that went: with a concept go its synonyms and links."""
     if not (ids or why):
         raise click.UsageError("Give the ids of edits, or --why.")
     _print_edits(workspace().curator().undo(ids, why), as_json)

@@ -6,7 +6,7 @@ import click
 
 from medgraph.cli import options
 from medgraph.cli.options import workspace
-from medgraph.cli.printing import print_record, print_table
+from medgraph.cli.printing import print_json, print_record, print_table
 
 
 @click.command()
@@ -26,6 +26,10 @@ def extract(source: Any, output: str | None, extract: Any, as_json: bool, **how:
 
 @click.command()
 @options.dataset
+@click.option("--append", is_flag=True, help="Add the rows to the dataset, and remove none.")
+@click.option("--replace", is_flag=True, help="Go ahead even if most of the dataset is removed or replaced.")
+@click.option("--reset-options", is_flag=True, help="Drop the extraction options that the dataset remembers.")
+@options.codes
 @click.option(
     "--graphs/--no-graphs", default=None, help="Write all graphs now. By default up to 20,000 documents."
 )
@@ -36,7 +40,8 @@ def extract(source: Any, output: str | None, extract: Any, as_json: bool, **how:
 def ingest(source: Any, dataset: str | None, as_json: bool, **how: Any) -> None:
     """Store documents, labels, mentions and graphs in Neo4j."""
     report = workspace().ingest(source, dataset, **how).report
-    print_record(report if as_json else report | {"vanished": len(report["vanished"])}, as_json)
+    counts = {name: len(report[name]) for name in ("vanished", "labels_moved")}
+    print_record(report if as_json else report | counts, as_json)
 
 
 @click.group()
@@ -57,7 +62,7 @@ def list_(as_json: bool) -> None:
 def delete(name: str, yes: bool) -> None:
     """Delete a dataset with its documents, graphs and the curators' labels."""
     stored = workspace().dataset(name)
-    options.confirm(f"This deletes {stored.name}.", yes)
+    options.confirm(f"This deletes {stored.name}, with its documents and the curators' labels.", yes)
     stored.delete()
     click.echo(f"Deleted {stored.name}.")
 
@@ -112,7 +117,7 @@ def query(
     output: str | None,
     as_json: bool,
 ) -> None:
-    """List the query library, or run one of its queries."""
+    """List the query library, or run one of its queries. A file and --json get every row, unless limit=N is given."""
     from medgraph.store.library import library_query, queries_in
 
     if name is None:
@@ -123,10 +128,18 @@ def query(
         return print_table(rows, as_json)
     if show:
         return click.echo(library_query(name).text)
-    from medgraph.report.output import json_lines, write_rows
+    from medgraph.report.output import check_results, json_lines, write_rows
 
-    found = workspace().query(name, **parameters | more | ({"dataset": dataset} if dataset else {}))
-    write_rows(output, [json_lines(found)]) if output else print_table(found, as_json)
+    check_results(output)
+    given = parameters | more | ({"dataset": dataset} if dataset else {})
+    if output:
+        return write_rows(output, [json_lines(workspace().query(name, **given))])
+    if as_json:
+        return print_json(workspace().query(name, **given))
+    rows, shortened = workspace().preview(name, **given)
+    print_table(rows)
+    if shortened:
+        click.echo(f"Shortened to {len(rows):,} rows. For more, give limit=N; -o FILE and --json get all.")
 
 
 COMMANDS = (extract, ingest, dataset, similar, query)

@@ -11,6 +11,8 @@ from medgraph.cli.explanations import print_explanation
 from medgraph.cli.options import listed, workspace
 from medgraph.cli.printing import print_json, print_record, print_table
 
+_LABELS_SHOWN = 50  # more are only counted
+
 knowledge_options = options.together(
     click.option(
         "--references", metavar="FILE", help="Texts that describe each class, with `label` and `text`."
@@ -18,6 +20,7 @@ knowledge_options = options.together(
     click.option(
         "--anchors", metavar="FILE", help="Concepts that stand for each class, with `label` and `concept`."
     ),
+    options.codes,
     click.option(
         "--group", metavar="COLUMN", help="Keep documents together that share this column, such as a patient."
     ),
@@ -62,17 +65,18 @@ set_option = click.option(
 def train(
     source: Any, output: str, method: str, settings: dict[str, Any], seed: int, as_json: bool, **how: Any
 ) -> None:
-    """Learn from FILE, which is ingested, from a stored dataset, or from references and anchors alone."""
+    """Learn from FILE, which is ingested, from a stored dataset, or from references, anchors or codes alone."""
     from medgraph._util.outputs import MODEL, check_output
 
-    if not (source or how["dataset"] or how["references"] or how["anchors"]):
-        raise click.UsageError("Give a FILE, --dataset, --references or --anchors.")
+    if not (source or any(how[name] for name in ("dataset", "references", "anchors", "codes"))):
+        raise click.UsageError("Give a FILE, --dataset, --references, --anchors or --codes.")
     check_output(output, kind=MODEL)
     parameters: dict[str, Any] = {"random_state": seed} | settings
     model = workspace().train(source, method, **how, **parameters)
     model.save(output)
     facts = {name: value for name, value in model.facts.items() if as_json or name != "trust"}
-    print_record({"model": output, "method": method, "labels": model.classes, **facts}, as_json)
+    labels = model.classes if as_json or len(model.classes) <= _LABELS_SHOWN else len(model.classes)
+    print_record({"model": output, "method": method, "labels": labels, **facts}, as_json)
 
 
 @click.command()
@@ -83,7 +87,9 @@ def train(
 )
 @click.option("--min-probability", type=click.FloatRange(0, 1), default=0.0, help="Give no label below this.")
 @listed("--keep", help="Columns of the input to repeat in the output.")
-@click.option("--store", is_flag=True, help="Ingest FILE, and keep the predictions in Neo4j.")
+@click.option(
+    "--store", is_flag=True, help="Add FILE's documents to a dataset, and keep the predictions in Neo4j."
+)
 @options.dataset
 @options.documents(required=False)
 @options.scheduler
@@ -105,9 +111,10 @@ def predict(
     if not store:
         predict_file(loaded, source, output, read=read, scheduler=scheduler, workers=workers, **what)
         return
-    space = workspace()
-    stored = space.ingest(source, dataset, read=read, graphs=False) if source else space.dataset(dataset)
-    write_rows(output, map(json_lines, stored.store_predictions_lazily(loaded, Path(model).name, **what)))
+    batches = workspace()._store_predictions(
+        loaded, dataset, Path(model).name, source=source, read=read, **what
+    )
+    write_rows(output, map(json_lines, batches))
 
 
 @click.command()

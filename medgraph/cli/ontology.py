@@ -17,18 +17,19 @@ def ontology() -> None:
 @ontology.command()
 @click.argument("source", default="clinical")
 @click.option("--add", is_flag=True, help="Add to the vocabulary, and keep it when another is loaded.")
+@click.option("--replace", is_flag=True, help="Replace the vocabulary even with what looks like an addition.")
 @listed("--types", help="Only concepts of these semantic types.")
 @listed("--languages", "--language", help="UMLS: the terms' languages; ENG by default.")
 @listed("--term-sources", "--sources", help="UMLS: the terms' sources; all by default.")
 @listed("--hierarchy-sources", help="UMLS: the links' sources, or `all`; the strict hierarchies by default.")
 @options.encoding
 @options.as_json
-def load(source: str, add: bool, as_json: bool, **filters: Any) -> None:
+def load(source: str, add: bool, replace: bool, as_json: bool, **filters: Any) -> None:
     """Load `clinical`, `mesh`, a UMLS or MedGen folder, MeSH XML, an OBO file or a table of terms.
 
     It replaces the vocabulary. Documents, labels, added tables and the curators' edits stay.
     """
-    print_record(workspace().load_ontology(source, add=add, **filters), as_json)
+    print_record(workspace().load_ontology(source, add=add, replace=replace, **filters), as_json)
 
 
 @ontology.command()
@@ -45,7 +46,10 @@ def remove(source: str) -> None:
 @options.as_json
 def search(text: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Find concepts by id, source code, term, or words of their name."""
-    print_table(workspace().search(" ".join(text), limit), as_json)
+    found = workspace().search(" ".join(text), limit + 1)
+    print_table(found[:limit], as_json)
+    if len(found) > limit:
+        click.echo(f"Shortened to {limit:,} rows. For more, raise --limit.", err=as_json)
 
 
 @ontology.command()

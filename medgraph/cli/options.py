@@ -35,6 +35,11 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print the result
 dataset = click.option(
     "--dataset", metavar="NAME", help="The stored dataset. A file's is named by its absolute path."
 )
+codes = click.option(
+    "--codes",
+    metavar="SET",
+    help="The code set of the labels: icd10cm, icd9cm, mesh or an ontology's file. A dataset remembers it.",
+)
 encoding = click.option(
     "--encoding", default="utf-8", show_default=True, help="The encoding of the text files."
 )

@@ -13,7 +13,10 @@ _RESERVE = 64 << 20
 
 
 class ServerFolder:
-    """`server.json` holds the password, the ports, and which `data-N` folder is the database."""
+    """`server.json` holds the password, the ports, and which `data-N` folder is the database.
+
+    From an orderly stop until the next start, `stopped_at` names the database's last transaction.
+    """
 
     def __init__(self, home: Path) -> None:
         self.path = home / "neo4j"
@@ -39,8 +42,3 @@ class ServerFolder:
             raise DatabaseError(
                 f"The disk of {self.path} is nearly full. Free some space and run the command again."
             )
-
-    def change_marker(self) -> list[Any]:
-        """Differs after every committed write, as each is in the transaction log before it is confirmed."""
-        logs = sorted((self.data / "transactions" / "neo4j").glob("neostore.transaction.db.*"))
-        return [[str(log), (status := log.stat()).st_size, status.st_mtime_ns] for log in logs[-1:]]

@@ -68,7 +68,8 @@ class ManagedServer:
         state = self.folder.state()
         ports = state["ports"]
         browser = f"http://localhost:{ports['HTTP']}/browser/"
-        return Credentials(f"bolt://{LOOPBACK}:{ports['BOLT']}", password=state["password"], browser=browser)
+        uri = f"bolt://{LOOPBACK}:{ports['BOLT']}"
+        return Credentials(uri, password=state["password"], database="neo4j", browser=browser)
 
     def status(self) -> dict[str, Any]:
         status = {"running": False, "managed": True, "home": str(self._path.parent)}
@@ -89,23 +90,26 @@ class ManagedServer:
                 f"Neo4j did not start: {_reason(self._output.read_text(errors='replace'))} See {self._output}."
             )
 
-    def stop(self) -> bool:
-        """Whether it was running."""
+    def stop(self, last_transaction: Callable[[], Any] | None = None) -> bool:
+        """Whether it was running. What `last_transaction` gives is kept as `stopped_at`."""
         if not self._path.exists():
             return False
         with self._locked():
             if not (process := self.process()):
                 return False
+            stopped_at = last_transaction() if last_transaction else None
             with contextlib.suppress(psutil.NoSuchProcess):
                 process.terminate()
                 if not _wait(lambda: not _alive(process)):
                     process.kill()
+            if stopped_at:
+                self.folder.remember(stopped_at=stopped_at)
             return True
 
     def _launch(self) -> psutil.Process:
         neo4j = programs.neo4j_folder()
         ports = choose_ports(self.folder.state().get("ports", {}))
-        self.folder.remember(ports=ports)
+        self.folder.remember(ports=ports, stopped_at=None)
         self._prepare(self.folder.data)
         write_browser_files(private_folder(self._path / "web" / "browser"))
         self._link_browser(neo4j)
@@ -173,7 +177,7 @@ class ManagedServer:
         stdin: Any = subprocess.DEVNULL,
         stdout: Any = subprocess.PIPE,
         long: bool = False,
-    ) -> None:
+    ) -> bytes:
         """Run `neo4j-admin`. The arguments go through a private file, since others can read a command line."""
         # A short job ends before the optimising compiler pays for itself.
         java = self._java(*([] if long else ["-XX:TieredStopAtLevel=1"]))
@@ -195,6 +199,7 @@ class ManagedServer:
             raise DatabaseError(
                 f"neo4j-admin {' '.join(arguments[:2])} failed: {_reason(said.decode(errors='replace'))}"
             )
+        return result.stdout or b""
 
     @contextlib.contextmanager
     def offline(self) -> Iterator[None]:
@@ -203,10 +208,17 @@ class ManagedServer:
             was_running = self.stop()
             try:
                 self._prepare(self.folder.data)
+                # On Windows every stop is a kill. A start replays the log and leaves nothing to recover.
+                if self._needs_recovery():
+                    self.start()
+                    self.stop()
                 yield
             finally:
                 if was_running:
                     self.start()
+
+    def _needs_recovery(self) -> bool:
+        return b'"recoveryRequired":"true"' in self.admin("database", "info", "--format=json", "neo4j")
 
     def replace_database(self, fill: Callable[[], None]) -> None:
         """Let `fill` make a database with `admin` in a new folder. One rename then makes it the live one."""
@@ -218,7 +230,7 @@ class ManagedServer:
                 self._prepare(fresh)
                 fill()
                 self.stop()
-                self.folder.remember(generation=generation)
+                self.folder.remember(generation=generation, stopped_at=None)
             finally:
                 for data in [*self._path.glob("data-*"), *self._path.glob("scratch-*")]:
                     if data != self.folder.data:

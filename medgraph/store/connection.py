@@ -1,6 +1,7 @@
 """Runs the query files on a server, and turns the driver's failures into messages."""
 
 import logging
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -10,21 +11,33 @@ from typing import Any
 import neo4j
 from neo4j import exceptions
 
-from medgraph.errors import DatabaseError
+from medgraph.errors import DatabaseError, ReadOnlyDatabase
 from medgraph.settings import Credentials
 from medgraph.store.library import query
 
 Step = tuple[str, dict[str, Any]]
 
 _WRITERS = 2
+_PAGE = 100_000
+_NO_TIMEOUT = 0  # overrides the server's db.transaction.timeout
+_NOT_ALLOWED_TO_WRITE = ("ReadOnly", "Security.Forbidden")
 
 logging.getLogger("neo4j").addHandler(logging.NullHandler())  # its retries end in one message of ours
 
 
 class Database:
-    def __init__(self, credentials: Credentials, before_growth: Callable[[], None] | None = None) -> None:
+    """`retry_seconds` is how long a transaction that failed for a passing cause is tried again."""
+
+    def __init__(
+        self,
+        credentials: Credentials,
+        before_growth: Callable[[], None] | None = None,
+        retry_seconds: float = 30,
+    ) -> None:
         self.credentials = credentials
         self._before_growth = before_growth
+        self._lock: neo4j.Transaction | None = None
+        self._lock_in_use = threading.Lock()
         self.usable = True  # until the server is lost
         with self._explained():
             try:
@@ -32,7 +45,7 @@ class Database:
                     credentials.uri,
                     auth=(credentials.username, credentials.password),
                     connection_timeout=10,
-                    max_transaction_retry_time=3,
+                    max_transaction_retry_time=retry_seconds,
                     initial_retry_delay=0.05,
                     notifications_min_severity="OFF",
                     telemetry_disabled=True,
@@ -51,7 +64,15 @@ class Database:
         self._driver.close()
 
     def _session(self) -> neo4j.Session:
-        return self._driver.session(database=self.credentials.database)
+        # With the bookmarks, a read sees the writes before it, also on another member of a cluster.
+        bookmarks = self._driver.execute_query_bookmark_manager
+        return self._driver.session(database=self.credentials.database, bookmark_manager=bookmarks)
+
+    def last_transaction(self) -> list[str]:
+        """The database's bookmark, which differs after every write that anyone commits."""
+        with self._explained(), self._session() as session:
+            session.run(query("record/ping").text).consume()
+            return sorted(session.last_bookmarks().raw_values)
 
     def run(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
         return self.together([(name, parameters)])
@@ -61,9 +82,16 @@ class Database:
         rows = self.run(name, **parameters)
         return next(iter(rows[0].values())) if rows else None
 
+    def pages_by_id(self, name: str, /, **parameters: Any) -> Iterator[list[list[Any]]]:
+        """The pages of a query whose rows begin with the id that they are sorted by."""
+        after = ""
+        while page := self.value(name, after=after, size=_PAGE, **parameters):
+            yield page
+            after, *_ = page[-1]
+
     def together(self, steps: Sequence[Step]) -> list[dict[str, Any]]:
         """Several queries in one transaction. Gives the last one's rows."""
-
+        writes = any(query(name).writes for name, _ in steps)
         if self._before_growth and any(query(name).creates for name, _ in steps):
             self._before_growth()
 
@@ -71,10 +99,12 @@ class Database:
             rows = []
             for name, parameters in steps:
                 rows = [dict(row) for row in transaction.run(query(name).text, parameters)]
+            if writes:
+                self._require_lock()
             return rows
 
         with self._explained(), self._session() as session:
-            return session.execute_write(work)
+            return session.execute_write(work) if writes else session.execute_read(work)
 
     def write_all(self, transactions: Iterable[Sequence[Step]]) -> None:
         """Independent transactions, two at a time, while the next one is being prepared."""
@@ -99,17 +129,35 @@ class Database:
                 finish_oldest()
 
     def run_in_parts(self, name: str, /, **parameters: Any) -> None:
-        """For a query that commits in transactions of its own."""
+        """For a query that commits in transactions of its own. It is tried once."""
+        self._require_lock()
         with self._explained(), self._session() as session:
-            session.run(query(name).text, parameters).consume()
+            session.run(neo4j.Query(query(name).text, timeout=_NO_TIMEOUT), parameters).consume()
 
     @contextmanager
-    def holding(self, name: str) -> Iterator[None]:
-        """Keep a query's locks. The server releases them if this process dies."""
-        with self._explained(), self._session() as session, session.begin_transaction() as transaction:
-            transaction.run(query(name).text).consume()
-            yield
-            transaction.rollback()
+    def locked(self) -> Iterator[None]:
+        """Hold the write lock of a shared server, which frees it if this process dies."""
+        self.run_in_parts("record/create_lock")
+        with self._explained(), self._session() as session:
+            transaction = session.begin_transaction(timeout=_NO_TIMEOUT)
+            transaction.run(query("record/lock").text).consume()
+            self._lock = transaction
+            try:
+                yield
+            finally:
+                self._lock = None
+
+    def _require_lock(self) -> None:
+        """An administrator or a broken connection can end the lock's transaction. Then nothing more commits."""
+        with self._lock_in_use:
+            try:
+                if self._lock:
+                    self._lock.run(query("record/ping").text).consume()
+            except (exceptions.Neo4jError, exceptions.DriverError) as error:
+                raise DatabaseError(
+                    "Neo4j ended the transaction that holds medgraph's write lock, so another writer may be "
+                    "at work. Run the command again to finish the job."
+                ) from error
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -128,6 +176,11 @@ class Database:
                 "finish the job; for your own server, check that it runs and MEDGRAPH_NEO4J_URI."
             ) from error
         except exceptions.Neo4jError as error:
+            if any(part in (error.code or "") for part in _NOT_ALLOWED_TO_WRITE):
+                raise ReadOnlyDatabase(
+                    f"This command has to write, and Neo4j at {where} does not allow it ({error.code}). "
+                    "Use a database and a user that may write."
+                ) from error
             raise DatabaseError(f"Neo4j at {where} failed with {error.code}. {_advice(error)}") from error
         except exceptions.DriverError as error:
             raise DatabaseError(f"The connection to Neo4j at {where} failed: {error}") from error
@@ -139,6 +192,8 @@ def _advice(error: exceptions.Neo4jError) -> str:
         return "Give it more memory, with MEDGRAPH_HEAP for the managed server, and restart it."
     if "DatabaseNotFound" in code:
         return "Check MEDGRAPH_NEO4J_DATABASE."
+    if "TimedOut" in code or "Timeout" in code or "LockClientStopped" in code:
+        return "Run the command again, or raise db.transaction.timeout and db.lock.acquisition.timeout."
     if "SyntaxError" in code:
         return "medgraph needs Neo4j 5.26 or newer."
     if "ClientError" in code:  # the server's own words could quote a note

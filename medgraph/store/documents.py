@@ -1,34 +1,49 @@
 """Documents into a dataset, and out of it."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from medgraph._util.arrays import batched, fingerprint
 from medgraph._util.texts import in_batches
-from medgraph.store.connection import Database
+from medgraph.store.connection import Database, Step
+from medgraph.store.datasets import StoredDocument
+from medgraph.store.notes import Note, note_digest
+
+# `match` makes a dataset hold exactly the source's rows. `append` adds rows and updates those that are stored.
+# `fill` adds rows, and changes a stored one only to give it labels where it had none.
+Mode = Literal["match", "append", "fill"]
 
 _ERASED_AT_ONCE = 200
 
 
+class _Stored(NamedTuple):
+    id: str
+    digest: str | None
+    labelled: bool
+
+
 def write_documents(
-    database: Database, dataset: str, rows: Iterable[dict[str, Any]], run: str
-) -> dict[str, Any]:
-    """Make the dataset hold exactly these rows of id, text, file_labels and columns. May be run again."""
-    new = changed = position = 0
-    for batch in in_batches(rows, lambda row: len(row["text"]) + 500):
-        for row in batch:
-            row.update(digest=fingerprint(row), position=position, dataset=dataset, run=run)
-            position += 1
-        places = [(row["id"], row["position"]) for row in batch]
-        found = database.together(
-            [
-                ("dataset/revive", {"dataset": dataset, "ids": [row["id"] for row in batch]}),
-                ("dataset/compare", {"dataset": dataset, "rows": places, "run": run}),
-            ]
-        )
-        stored = dict(found[0]["stored"])
-        created = [row for row in batch if row["id"] not in stored]
-        updated = [row for row in batch if stored.get(row["id"], row["digest"]) != row["digest"]]
+    database: Database, dataset: str, documents: Iterable[StoredDocument], run: str, mode: Mode, start: int
+) -> int:
+    """Write those that differ from the stored ones, from position `start`, and count them. May be run again."""
+    written = 0
+    for batch in in_batches(enumerate(documents, start), lambda entry: len(entry[1].text) + 500):
+        places = [(document.id, position) for position, document in batch]
+        marker = run if mode == "match" else None
+        found = database.value("dataset/compare", dataset=dataset, rows=places, run=marker)
+        stored = {row["id"]: _Stored(**row) for row in found}
+        created, updated = [], []
+        for position, document in batch:
+            row = _properties(document)
+            old = stored.get(document.id)
+            if old is None:
+                row |= {"position": position}
+                created.append(row)
+            elif old.digest != row["digest"] and _may_update(old, document, mode):
+                updated.append(row)
+            else:
+                continue
+            row |= {"dataset": dataset, "run": run, "note": note_digest(document.text)}
         labels = sorted({label for row in created + updated for label in row["file_labels"]})
         steps = [
             ("write_labels", "labels", labels),
@@ -38,23 +53,46 @@ def write_documents(
         database.together(
             [(f"dataset/{name}", {"dataset": dataset, key: value}) for name, key, value in steps if value]
         )
-        new, changed = new + len(created), changed + len(updated)
-    vanished = sorted(database.value("dataset/vanished", dataset=dataset, run=run))
-    kept = erase_documents(database, dataset, vanished, keep_edits=True)
-    return {"new": new, "changed": changed, "vanished": vanished, "vanished_with_edits": kept}
+        written += len(created) + len(updated)
+    return written
 
 
-def erase_documents(database: Database, dataset: str, ids: Sequence[str], keep_edits: bool) -> int:
-    """How many left a curator's label behind."""
-    kept = sum(
-        database.value("dataset/withdraw", dataset=dataset, ids=some, keep_edits=keep_edits)
-        for some in batched(ids, _ERASED_AT_ONCE)
-    )
+def _properties(document: StoredDocument) -> dict[str, Any]:
+    row = {
+        "id": document.id,
+        "text": document.text,
+        "file_labels": document.labels,
+        "columns": document.columns,
+    }
+    return row | {"digest": fingerprint(row)}
+
+
+def _may_update(old: _Stored, new: StoredDocument, mode: Mode) -> bool:
+    if mode == "append":
+        return bool(new.labels) or not old.labelled
+    if mode == "fill":
+        return bool(new.labels) and not old.labelled
+    return True
+
+
+def withdrawal(dataset: str, notes: Sequence[Note]) -> Step:
+    """Erase documents, but for the curators' labels, which go dormant."""
+    rows = [{"id": note.id, "note": note.digest} for note in notes]
+    return "dataset/withdraw", {"dataset": dataset, "rows": rows}
+
+
+def heir_key(note: Note) -> str:
+    """How `dataset/revive` knows a dormant note."""
+    return f"{note.digest} {note.id}"
+
+
+def erase_documents(database: Database, dataset: str, ids: Sequence[str]) -> None:
+    for some in batched(ids, _ERASED_AT_ONCE):
+        database.run("dataset/withdraw", dataset=dataset, rows=[{"id": each} for each in some])
     database.run("dataset/drop_unused_labels", dataset=dataset)
-    return int(kept)
 
 
 def delete_dataset(database: Database, dataset: str) -> None:
     while ids := database.value("dataset/some_ids", dataset=dataset, limit=10_000):
-        erase_documents(database, dataset, ids, keep_edits=False)
+        erase_documents(database, dataset, ids)
     database.run("dataset/delete", dataset=dataset)

@@ -1,112 +1,146 @@
-"""The curators' edits, whether made with `curate` or in plain Cypher.
+"""The curators' edits, whether made with `curate` or in plain Cypher, and the table of their kinds.
 
 An edit is a dictionary: its `kind`, the fields of that kind, and `by`, `at` and `why` where they are known.
 """
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from medgraph._util.arrays import fingerprint
-from medgraph.extract.vocabulary.vocabulary import Overlay, Vocabulary
-from medgraph.ontology.hierarchy import MAX_HOPS
+from medgraph.extract.vocabulary.vocabulary import Overlay
 
 if TYPE_CHECKING:
     from medgraph.store.connection import Database
 
 Edit = dict[str, Any]
 
-# The fields that identify an edit of each kind. Kinds are applied in this order.
-KEYS = {
-    "concept": ("concept",),
-    "synonym": ("text", "concept"),
-    "block": ("text",),
-    "branch": ("concept",),
-    "link": ("child", "parent"),
-    "retire": ("child", "parent"),
-    "label": ("dataset", "document"),
+
+class EditKind(NamedTuple):
+    """`cypher/edits/add_NAME.cypher` makes an edit of this kind, and `undo_NAME.cypher` undoes it."""
+
+    name: str
+    listed_by: str  # the query in `cypher/edits/` that finds them
+    keys: tuple[str, ...]  # the fields that identify one
+    wording: str
+    needs: tuple[str, ...] = ()  # the keys that name a concept which must exist
+    texts: tuple[str, ...] = ()  # its other fields
+    lists: tuple[str, ...] = ()  # its other fields that hold a list of texts
+    overlay: str | None = None  # the part of the vocabulary's `Overlay` that gets a row of its fields
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (*self.keys, *self.texts, *self.lists)
+
+
+_ENDS = ("child", "parent")
+
+# Edits are listed and applied in this order.
+KINDS = {
+    kind.name: kind
+    for kind in (
+        EditKind(
+            "concept",
+            "terms",
+            ("concept",),
+            "concept {concept}: {name}",
+            texts=("name",),
+            lists=("terms", "types"),
+            overlay="concepts",
+        ),
+        EditKind(
+            "synonym",
+            "terms",
+            ("text", "concept"),
+            "{text!r} means {concept}",
+            needs=("concept",),
+            overlay="synonyms",
+        ),
+        EditKind("block", "terms", ("text",), "{text!r} is blocked", overlay="blocked"),
+        EditKind(
+            "branch",
+            "terms",
+            ("concept",),
+            "{concept} and all under it are blocked",
+            needs=("concept",),
+            overlay="blocked_branches",
+        ),
+        EditKind("link", "links", _ENDS, "{child} is a {parent}", needs=_ENDS, overlay="added_links"),
+        EditKind(
+            "retire", "links", _ENDS, "{child} is no longer a {parent}", needs=_ENDS, overlay="removed_links"
+        ),
+        EditKind("code_synonym", "codes", ("text", "codes", "code"), "{text!r} means {code} of {codes}"),
+        EditKind(
+            "label", "labels", ("dataset", "document"), "{document} is labelled {labels}", lists=("labels",)
+        ),
+    )
 }
 STAMP = ("by", "at", "why")
-LISTS = ("terms", "types", "labels")
 
 
 def edit_id(edit: Edit) -> str:
-    return fingerprint(edit["kind"], [edit[key] for key in KEYS[edit["kind"]]])[:10]
+    keys = [edit[key] for key in KINDS[edit["kind"]].keys]
+    if edit.get("dormant") and edit["kind"] == "label":  # its id may belong to another note by now
+        keys.append(edit.get("note"))
+    return fingerprint(edit["kind"], keys)[:10]
 
 
-def read_edits(database: "Database", *groups: str) -> list[Edit]:
-    """`groups` are among `terms`, `links` and `labels`. The order is stable, for version control."""
-    edits = {}
-    for group in groups:
-        for row in database.run(f"edits/{group}"):
-            given = {name: value for name, value in row["edit"].items() if value is not None}
-            edit = {name: given.pop(name, "") for name in ("kind", *KEYS[given["kind"]])}
-            for name, value in sorted(given.items(), key=lambda item: (item[0] in STAMP, item[0])):
-                listed = [str(item) for item in (value if isinstance(value, list) else [value])]
-                edit[name] = listed if name in LISTS else listed[0] if name in STAMP and listed else value
-            edits[edit_id(edit)] = edit
-    kinds = list(KEYS)
-    ordered = sorted(
-        edits.items(),
-        key=lambda item: (kinds.index(item[1]["kind"]), [item[1][key] for key in KEYS[item[1]["kind"]]]),
-    )
-    return [{"id": key, **edit} for key, edit in ordered]
+def read_edits(database: "Database", *queries: str) -> list[Edit]:
+    """Those that some of the kinds' `listed_by` find, or else all."""
+    queries = queries or tuple(dict.fromkeys(kind.listed_by for kind in KINDS.values()))
+    return named_edits(row for query in queries for row in database.run(f"edits/{query}")[0]["edits"])
+
+
+def named_edits(rows: Iterable[dict[str, Any]]) -> list[Edit]:
+    """Each edit once and with its id, in an order that is stable, for version control."""
+    edits = {edit_id(edit): edit for edit in map(_typed, rows)}
+    order = list(KINDS)
+
+    def place(edit: Edit) -> tuple[Any, ...]:
+        return order.index(edit["kind"]), [edit[key] for key in KINDS[edit["kind"]].keys], edit["id"]
+
+    return sorted(({"id": key, **edit} for key, edit in edits.items()), key=place)
+
+
+def _typed(row: dict[str, Any]) -> Edit:
+    """In Cypher, a curator may have set a property to any type."""
+
+    def as_list(value: Any) -> list[str]:
+        return [str(item) for item in (value if isinstance(value, list) else [value])]
+
+    kind = KINDS[row["kind"]]
+    edit: Edit = {"kind": kind.name}
+    edit |= {name: row[name] or "" for name in (*kind.keys, *kind.texts)}
+    edit |= {name: None if row[name] is None else as_list(row[name]) for name in kind.lists}
+    edit |= {name: row[name] for name in ("dormant", "note") if row.get(name)}
+    edit |= {name: "; ".join(as_list(row[name])) for name in sorted(STAMP) if row[name] is not None}
+    return edit
 
 
 def apply_edits(database: "Database", action: str, edits: Iterable[Edit]) -> None:
     """`action` is `add` or `undo`. All of the edits take effect, or none."""
     rows = [edit | {"stamp": {name: edit.get(name) for name in STAMP}} for edit in edits]
-    by_kind = {kind: [row for row in rows if row["kind"] == kind] for kind in KEYS}
+    by_kind = {kind: [row for row in rows if row["kind"] == kind] for kind in KINDS}
     database.together([(f"edits/{action}_{kind}", {"edits": some}) for kind, some in by_kind.items() if some])
 
 
+def concepts_needed(edit: Edit) -> list[str]:
+    return [edit[key] for key in KINDS[edit["kind"]].needs]
+
+
 def overlay_of(edits: Sequence[Edit]) -> Overlay:
-    def rows(kind: str, *fields: str) -> list[list[Any]]:
-        return [
-            [edit[name] for name in fields]
-            for edit in edits
-            if edit["kind"] == kind and not edit.get("dormant")
-        ]
-
-    return Overlay(
-        concepts=rows("concept", "concept", "name", "terms", "types"),
-        synonyms=rows("synonym", "text", "concept"),
-        blocked=[text for (text,) in rows("block", "text")],
-        blocked_branches=[concept for (concept,) in rows("branch", "concept")],
-        added_links=rows("link", "child", "parent"),
-        removed_links=rows("retire", "child", "parent"),
-    )
-
-
-def with_stored_ancestry(database: "Database", vocabulary: Vocabulary, concepts: np.ndarray) -> Vocabulary:
-    """The vocabulary with these concepts' ancestry exactly as Cypher finds it, so even a deleted link counts."""
-    stored: set[tuple[str, str]] = set()
-    asked: set[str] = set()
-    frontier = set(vocabulary.ids(concepts))
-    for _ in range(MAX_HOPS):
-        links = database.value("ontology/parents", ids=sorted(frontier))
-        stored.update((child, parent) for child, parent in links if child != parent)
-        asked |= frontier
-        if not (frontier := {parent for _, parent in links} - asked):
-            break
-    numbers = vocabulary.numbers(sorted(asked))
-    numbers = numbers[numbers >= 0]
-    rows, parents = vocabulary.hierarchy.parents(numbers)
-    known = set(zip(vocabulary.ids(numbers[rows]), vocabulary.ids(parents), strict=True))
-    return vocabulary.with_links(sorted(stored - known), sorted(known - stored))
+    parts: dict[str, list[Any]] = {}
+    for edit in edits:
+        kind = KINDS[edit["kind"]]
+        if kind.overlay and not edit.get("dormant"):
+            row = [edit[name] for name in kind.fields]
+            parts.setdefault(kind.overlay, []).append(row if len(row) > 1 else row[0])
+    return Overlay(**parts)
 
 
 def describe(edit: Edit) -> str:
-    wording = {
-        "concept": "concept {concept}: {name}",
-        "synonym": "{text!r} means {concept}",
-        "block": "{text!r} is blocked",
-        "branch": "{concept} and all under it are blocked",
-        "link": "{child} is a {parent}",
-        "retire": "{child} is no longer a {parent}",
-        "label": "{document} is labelled {labels}",
-    }[edit["kind"]]
-    return wording.format(**edit | {"labels": "; ".join(edit.get("labels", []))}) + (
-        " (dormant)" if edit.get("dormant") else ""
-    )
+    kind = KINDS[edit["kind"]]
+    lists = {
+        name: "(unknown)" if edit[name] is None else "; ".join(edit[name]) or "(none)" for name in kind.lists
+    }
+    wording = kind.wording.format(**edit | lists)
+    return f"{wording} (dormant)" if edit.get("dormant") else wording

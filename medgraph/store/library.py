@@ -15,6 +15,7 @@ from medgraph.errors import InputError
 FOLDER = Path(medgraph.cypher.__file__).parent
 
 _PARAMETER = re.compile(r"^// \$(\w+)(?: = (.+?))?: (.*)$", re.MULTILINE)
+_WRITING_CLAUSE = re.compile(r"\b(CREATE|MERGE|SET|REMOVE|DELETE)\s")
 _UNSAFE_IN_LINK = re.compile(r"[^ -~]|[&#%+;]")
 
 
@@ -26,6 +27,10 @@ class Query:
     @property
     def purpose(self) -> str:
         return self.text.partition("\n")[0].removeprefix("// ")
+
+    @property
+    def writes(self) -> bool:
+        return bool(_WRITING_CLAUSE.search(self.text))
 
     @property
     def creates(self) -> bool:
@@ -51,6 +56,8 @@ class Query:
                 values[name] = type(values.get(name, ""))(value)
             except ValueError:
                 raise InputError(f"The parameter {name} must be a number, such as {values[name]}.") from None
+        if values.get("limit", 0) < 0:
+            raise InputError("The parameter limit cannot be negative. Leave it out to get every row.")
         if absent := [name for name in self.parameters if name not in values]:
             raise InputError(f"{self.name} needs the parameter {absent[0]}: {self.parameters[absent[0]]}.")
         return values

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, pairwise
 from operator import add
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -17,17 +17,24 @@ from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.matrices import WIDTH, Matrix, entry_rows, from_rows
 from medgraph.ontology.hierarchy import pair
 from medgraph.store.connection import Database, Step
+from medgraph.store.datasets import Page, StoredDocument
 
 _MENTIONS_AT_ONCE = 4000
 
 
+class _Mentions(NamedTuple):
+    document: str
+    digest: str
+    entries: list[tuple[str, tuple[int, ...]]]  # each concept's id, with its count in each of CHANNELS
+
+
 def mention_writes(
     dataset: str,
-    documents: Sequence[Sequence[Any]],
+    documents: Sequence[StoredDocument],
     counts: dict[str, Matrix],
     vocabulary: Vocabulary,
 ) -> Iterator[list[Step]]:
-    """Transactions for those `documents`, rows of `dataset/texts`, whose mentions differ from last time."""
+    """Transactions for those documents whose mentions differ from last time."""
     total = reduce(add, (counts[name] for name in CHANNELS))
     cells = pair(entry_rows(total), total.indices)
     columns = np.zeros((len(CHANNELS), len(cells)), np.int64)
@@ -36,16 +43,15 @@ def mention_writes(
         column[filled] = counts[name].data
     entries = list(zip(vocabulary.ids(total.indices), zip(*columns.tolist(), strict=True), strict=True))
     rows = []
-    for (document, _, _, written), (low, high) in zip(
-        documents, pairwise(total.indptr.tolist()), strict=True
-    ):
-        if (digest := fingerprint(CHANNELS, entries[low:high])) != written:
-            rows.append((document, digest, entries[low:high]))
-    for some in in_batches(rows, lambda row: len(row[2]) + 1, _MENTIONS_AT_ONCE):
+    for document, (low, high) in zip(documents, pairwise(total.indptr.tolist()), strict=True):
+        digest = fingerprint(CHANNELS, entries[low:high])
+        if digest != document.mentions_digest:
+            rows.append(_Mentions(document.id, digest, entries[low:high]))
+    for some in in_batches(rows, lambda row: len(row.entries) + 1, _MENTIONS_AT_ONCE):
         yield _transaction(dataset, some)
 
 
-def _transaction(dataset: str, documents: list[Any]) -> list[Step]:
+def _transaction(dataset: str, documents: list[_Mentions]) -> list[Step]:
     """Most links have the same few counts, so each set of counts is sent once."""
     places: dict[tuple[int, ...], int] = {}
     rows = [
@@ -64,12 +70,12 @@ class StoredCounts:
     """Documents as Cypher exports them."""
 
     ids: list[str]
-    labels: list[list[str]]
+    labels: list[list[str]]  # with NO_LABEL, where none applies
     graph_digests: list[str | None]
     counts: dict[str, Matrix]
 
     @classmethod
-    def read(cls, database: Database, page: dict[str, Any], vocabulary: Vocabulary) -> Self:
+    def read(cls, database: Database, page: Page, vocabulary: Vocabulary) -> Self:
         documents = database.value("dataset/counts", **page, channels=CHANNELS)
         rows = np.repeat(np.arange(len(documents)), [len(document["concepts"]) for document in documents])
         concepts = vocabulary.numbers([concept for document in documents for concept in document["concepts"]])

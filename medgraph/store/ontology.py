@@ -3,31 +3,26 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from medgraph._util.arrays import batched
 from medgraph._util.progress import track
 from medgraph.extract.vocabulary.codes import SourceCodes
-from medgraph.ontology.records import ConceptRecord, Ontology, Source
+from medgraph.extract.vocabulary.index import Index
+from medgraph.ontology.records import LINK_SCHEMA, ConceptRecord, Ontology, Source
 from medgraph.store.connection import Database
 
 _BATCH = 10_000
-_PAGE = 100_000
 
 
-def _pages(database: Database, name: str) -> Iterator[list[list[Any]]]:
-    after = ""
-    while page := database.value(name, after=after, size=_PAGE):
-        yield page
-        after = page[-1][0]
+def _concept_pages(database: Database) -> Iterator[list[ConceptRecord]]:
+    return ([ConceptRecord(*row) for row in page] for page in database.pages_by_id("ontology/page"))
 
 
 def read_ontology(database: Database, source: Source) -> Ontology:
     """All that came from files, without the curators' edits."""
-    parts = [
-        Ontology.from_records(source, (ConceptRecord(*row) for row in page))
-        for page in _pages(database, "ontology/page")
-    ]
+    parts = [Ontology.from_records(source, page) for page in _concept_pages(database)]
     return Ontology.from_tables(
         source, pl.concat([part.concepts for part in parts]), pl.concat([part.links for part in parts])
     )
@@ -35,8 +30,8 @@ def read_ontology(database: Database, source: Source) -> Ontology:
 
 def read_terms(database: Database) -> Iterator[tuple[str, str, bool]]:
     """Each term with its concept's id, and whether it is that concept's name."""
-    for page in _pages(database, "ontology/page"):
-        yield from ((term, concept, term == name) for concept, name, terms, *_ in page for term in terms)
+    for page in _concept_pages(database):
+        yield from ((term, concept.id, term == concept.name) for concept in page for term in concept.terms)
 
 
 def write_ontology(
@@ -48,7 +43,7 @@ def write_ontology(
     """
     source, concepts = ontology.source.name, ontology.concepts
     schema = pl.Schema({"id": pl.String, "owner": pl.String})
-    pages = (pl.DataFrame(page, schema, orient="row") for page in _pages(database, "ontology/owners"))
+    pages = (pl.DataFrame(page, schema, orient="row") for page in database.pages_by_id("ontology/owners"))
     stored = pl.concat([pl.DataFrame(schema=schema), *pages])
     replaced = (
         [source] if adding else [name for name in stored["owner"].unique().drop_nulls() if name not in added]
@@ -116,3 +111,22 @@ def _successors(vanished: list[dict[str, Any]], ontology: Ontology) -> dict[str,
                 successors[concept["id"]] = found[0]
                 break
     return successors
+
+
+def read_link_changes(database: Database, index: Index) -> tuple[list[list[str]], list[list[str]]]:
+    """The links with a source that only the database has, and those that only the index has."""
+    rows = [
+        (child, parent)
+        for page in database.pages_by_id("ontology/loaded_links")
+        for child, parents in page
+        for parent in parents
+    ]
+    stored = pl.DataFrame(rows, LINK_SCHEMA, orient="row").unique()
+    ids = pl.Series(index.ids.take(np.arange(len(index.ids))))
+    children, parents = index.hierarchy.links()
+    indexed = pl.DataFrame({"child": ids.gather(children), "parent": ids.gather(parents)}, LINK_SCHEMA)
+
+    def only_in(links: pl.DataFrame, others: pl.DataFrame) -> list[list[str]]:
+        return sorted(map(list, links.join(others, on=LINK_SCHEMA.names(), how="anti").rows()))
+
+    return only_in(stored, indexed), only_in(indexed, stored)

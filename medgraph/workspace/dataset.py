@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -12,28 +12,37 @@ from medgraph._util.progress import track
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labelled_corpus import LabelledCorpus
 from medgraph.errors import InputError
-from medgraph.extract.extractor import Extractor
-from medgraph.extract.flags import CHANNELS
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import GraphSpace
 from medgraph.graphs.matrices import Matrix
 from medgraph.loader.documents import Document
+from medgraph.ontology.code_set import CodeSet
 from medgraph.report.document import DocumentView
+from medgraph.store.datasets import (
+    DatasetState,
+    Page,
+    StoredDocument,
+    page_of,
+    read_all,
+    read_page,
+    real_labels,
+    write_state,
+)
 from medgraph.store.documents import erase_documents
-from medgraph.store.edits import with_stored_ancestry
 from medgraph.store.graphs import fit_space, read_similar_pairs, write_graphs
 from medgraph.store.mentions import StoredCounts
-from medgraph.workspace.ingestion import finish_pending
+from medgraph.store.record import write_record
+from medgraph.workspace.coding import codes_of
+from medgraph.workspace.ingestion import DELETING, finish_pending, laid_over
+from medgraph.workspace.refreshing import DatasetRefresher, settled_datasets
 from medgraph.workspace.session import Session
-from medgraph.workspace.upkeep import Upkeep, options_of
-
-if TYPE_CHECKING:
-    from medgraph.classify.model import Model
+from medgraph.workspace.vocabulary import current_extractor
 
 # A larger dataset's graphs are written one by one, when they are asked for.
 EAGER_GRAPHS_UP_TO = 20_000
 _LARGEST_KERNEL = 30_000
+_SHARED_CONCEPTS = 5
 
 
 class ConceptMatrix(NamedTuple):
@@ -47,40 +56,108 @@ class KernelMatrix(NamedTuple):
     concepts: list[str]  # those that the graphs are made of
 
 
+class _Graphs(NamedTuple):
+    vocabulary: Vocabulary
+    stored: StoredCounts
+    space: GraphSpace
+
+
 class Dataset:
+    """A stored dataset, as `Workspace.ingest` and `Workspace.dataset` give it.
+
+    Parameters
+    ----------
+    session : Session
+        The workspace's connection.
+    name : str
+        The dataset's name.
+    report : dict, optional
+        What the ingest that gave this object did.
+    """
+
     def __init__(self, session: Session, name: str, report: dict[str, Any] | None = None) -> None:
         self.name = name
-        self.report = report or {}  # what the ingest that gave this object did
+        self.report = report or {}
         self._session = session
-        self._upkeep = Upkeep(session, name)
+        self._refresher = DatasetRefresher(session, name)
 
     def __repr__(self) -> str:
         return f"Dataset({self.name!r})"
 
     def __len__(self) -> int:
-        with self._upkeep.whole() as state:
-            return int(state["documents"])
+        return self._refresher.settle().documents
 
     def documents(self) -> list[Document]:
-        """In the order of their file, with the curators' labels."""
-        return self.export(words=False).documents
+        """Read the documents.
+
+        Returns
+        -------
+        list of Document
+            In the order of their file, with the curators' labels.
+        """
+
+        def read() -> list[Document]:
+            state = self._refresher.settle()
+            documents = [
+                as_document(row, state.multilabel) for row in read_all(self._session.database, state)
+            ]
+            self._refresher.require_unchanged(state)
+            return documents
+
+        return self._refresher.undisturbed(read)
+
+    def codes(self) -> CodeSet | None:
+        """Read the code set that the labels are drawn from.
+
+        Returns
+        -------
+        CodeSet or None
+            With the curators' synonyms among its terms.
+        """
+        return codes_of(self._session, self._refresher.settle())
 
     def similarity_matrix(self) -> ConceptMatrix:
-        """S, over the concepts that the documents affirm."""
+        """Derive S, over the concepts that the documents affirm.
+
+        Returns
+        -------
+        ConceptMatrix
+            A sparse matrix, and the id of each row and column.
+        """
         vocabulary, _, space = self._graphs()
         return ConceptMatrix(space.similarity_matrix, vocabulary.ids(space.concepts.keys))
 
     def adjacency(self, document: str) -> ConceptMatrix:
-        """A document's matrix E, over the same concepts as S. Its stored graph is the same."""
-        with self._upkeep.current() as (state, vocabulary):
-            space = self._upkeep.space(state, vocabulary)
-            page = self._write_graph(document, space, vocabulary)
-        counts = page.counts["count"][[page.ids.index(document)]]
+        """Derive a document's matrix E. Its stored graph is the same.
+
+        Parameters
+        ----------
+        document : str
+            The document's id.
+
+        Returns
+        -------
+        ConceptMatrix
+            A sparse matrix over the same concepts as S, and their ids.
+        """
+        vocabulary, stored, space = self._write_graph(document)
+        counts = stored.counts["count"][[stored.ids.index(document)]]
         return ConceptMatrix(space.adjacency(counts), vocabulary.ids(space.concepts.keys))
 
     def kernel(self, fit_on: Iterable[str]) -> KernelMatrix:
-        """The kernel of all documents. srw uses labels, so it and S come only from the ids in `fit_on`."""
-        vocabulary, stored, space = self._graphs([fit_on] if isinstance(fit_on, str) else list(fit_on))
+        """Compute the graph kernel of all documents.
+
+        Parameters
+        ----------
+        fit_on : iterable of str
+            The ids of the training documents. srw uses labels, so it and S come only from these.
+
+        Returns
+        -------
+        KernelMatrix
+            A sparse matrix, the id of each row and column, and the concepts that the graphs are made of.
+        """
+        vocabulary, stored, space = self._graphs({fit_on} if isinstance(fit_on, str) else set(fit_on))
         if len(stored.ids) > _LARGEST_KERNEL:
             raise InputError(
                 f"A kernel matrix is limited to {_LARGEST_KERNEL:,} documents. Training needs none."
@@ -89,143 +166,198 @@ class Dataset:
         return KernelMatrix(features @ features.T, stored.ids, vocabulary.ids(space.concepts.keys))
 
     def similar(self, document: str, limit: int = 10) -> list[dict[str, Any]]:
-        """The nearest other documents by the graph kernel, with the concepts that bring them nearest."""
-        self._upkeep.position(document)
+        """Find the nearest other documents by the graph kernel.
+
+        Parameters
+        ----------
+        document : str
+            The document's id.
+        limit : int
+            How many to give.
+
+        Returns
+        -------
+        list of dict
+            Each one's `id`, `similarity` and `labels`, and the `shared` concepts that bring it nearest.
+        """
+        self._page_of(document)
         vocabulary, stored, space = self._graphs()
         features, row = space.features(stored.counts["count"]), stored.ids.index(document)
         own = features[[row]].toarray()[0]
         nearness = features @ own
         nearness[row] = 0
         neighbours = []
-        for other in np.argsort(-nearness, kind="stable")[: min(max(limit, 0), np.count_nonzero(nearness))]:
+        for other in _largest(nearness, limit):
             shared = (features[[other]].toarray()[0] * own)[: len(space.concepts)]
-            heaviest = space.concepts.keys[
-                np.argsort(-shared, kind="stable")[: min(5, np.count_nonzero(shared))]
-            ]
-            similarity = round(float(nearness[other]), 6)
             neighbours.append(
                 {
                     "id": stored.ids[other],
-                    "similarity": similarity,
-                    "labels": stored.labels[other],
-                    "shared": vocabulary.names(heaviest),
+                    "similarity": round(float(nearness[other]), 6),
+                    "labels": real_labels(stored.labels[other]),
+                    "shared": vocabulary.names(space.concepts.keys[_largest(shared, _SHARED_CONCEPTS)]),
                 }
             )
         return neighbours
 
     def document(self, document: str) -> DocumentView:
-        """Its text, mentions and stored graph, for Jupyter, NetworkX and py2neo."""
-        with self._upkeep.current() as (state, vocabulary):
-            page = self._write_graph(document, self._upkeep.space(state, vocabulary), vocabulary)
-            database, row = self._session.database, page.ids.index(document)
-            text = database.value("dataset/texts", **self._upkeep.page_of(document))[row][1]
-            graph = database.run("dataset/read_graph", dataset=self.name, id=document)[0]
-        (mentions,) = Extractor(vocabulary, options_of(state)).extract([text])
-        return DocumentView(document, text, page.labels[row], mentions, graph["nodes"], graph["links"])
+        """Read one document with its mentions and its graph.
+
+        Parameters
+        ----------
+        document : str
+            The document's id.
+
+        Returns
+        -------
+        DocumentView
+            It displays in Jupyter, and converts to NetworkX and py2neo.
+        """
+        with self._session.writing():
+            self._write_graph(document)
+            database = self._session.database
+            (row,) = (each for each in read_page(database, self._page_of(document)) if each.id == document)
+            (graph,) = database.run("dataset/read_graph", dataset=self.name, id=document)
+            (mentions,) = self._refresher.refresh().extractor.extract([row.text])
+        return DocumentView(
+            document, row.text, real_labels(row.labels), mentions, graph["nodes"], graph["links"]
+        )
 
     def update(self, graphs: bool | Sequence[str] | None = False, scheduler: str | None = None) -> int:
-        """Bring the mentions up to date, and the graphs: all, those of some ids or, with None, all if that is quick.
+        """Bring the stored mentions up to date with the vocabulary and its edits.
 
-        Gives the number of graphs written.
+        Parameters
+        ----------
+        graphs : bool, list of str or None
+            Also the graphs: all, those of some ids or, with None, all in a dataset of up to 20,000 documents.
+        scheduler : str, optional
+            The address of a Dask cluster that reads the notes.
+
+        Returns
+        -------
+        int
+            The number of graphs written.
         """
-        with self._upkeep.current(scheduler) as (state, vocabulary):
-            if not (state["documents"] <= EAGER_GRAPHS_UP_TO if graphs is None else graphs):
-                return 0
-            space = self._upkeep.space(state, vocabulary)
+        state, _ = self._refresher.refresh(scheduler)
+        if not (state.documents <= EAGER_GRAPHS_UP_TO if graphs is None else graphs):
+            return 0
+        with self._session.writing():
+            state, extractor = self._refresher.refresh(scheduler)
+            database, vocabulary = self._session.database, extractor.vocabulary
+            space = self._space(state, vocabulary)
             pages = (
-                [self._upkeep.page_of(each) for each in graphs]
-                if isinstance(graphs, Sequence)
-                else self._upkeep.pages(state)
+                [self._page_of(each) for each in graphs] if isinstance(graphs, Sequence) else state.pages()
             )
-            database = self._session.database
-            stored = (StoredCounts.read(database, page, vocabulary) for page in track(pages, "Graphs"))
-            return write_graphs(database, self.name, stored, space, vocabulary)
+            return write_graphs(
+                database, self.name, self._counts(track(pages, "Graphs"), vocabulary), space, vocabulary
+            )
 
     def remove(self, documents: Sequence[str]) -> None:
-        """Erase documents, with their graphs and the curators' labels."""
+        """Erase documents, with their graphs and the curators' labels.
+
+        Parameters
+        ----------
+        documents : list of str
+            Their ids.
+        """
         documents = [documents] if isinstance(documents, str) else documents
-        with self._upkeep.whole():
+        with self._session.writing():
+            self._refresher.settle()
             for document in documents:
-                self._upkeep.position(document)
-            erase_documents(self._session.database, self.name, documents, keep_edits=False)
+                self._page_of(document)
+            erase_documents(self._session.database, self.name, documents)
 
     def delete(self) -> None:
+        """Erase the dataset, with its documents, their graphs and the curators' labels."""
         with self._session.writing():
-            self._session.database.run("dataset/write", dataset=self.name, changes={"pending": "delete"})
-            finish_pending(self._session, self.name, {"pending": "delete"})
+            write_state(self._session.database, self.name, pending=DELETING)
+            finish_pending(self._session, DatasetState(self.name, pending=DELETING))
 
     def export(self, words: bool, options: ExtractOptions | None = None) -> LabelledCorpus:
-        """All that training needs. The counts and the ancestry are Cypher's."""
-        with self._upkeep.whole() as state:
-            extractor = self._session.extractor(options or options_of(state), links=True)
-            documents: list[Document] = []
-            parts: list[Corpus] = []
+        """Read all that training needs. The counts of concepts, their ancestry and S are Cypher's.
 
-            def keep(rows: list[Any], corpus: Corpus) -> None:
-                documents.extend(map(_document, rows))
-                parts.append(corpus)
+        Parameters
+        ----------
+        words : bool
+            Whether to count the words too.
+        options : ExtractOptions, optional
+            Laid over the dataset's own, for this once.
 
-            # Every text is read again, so even one that a curator changed in Cypher counts.
-            self._upkeep.extract(state, extractor, words, keep=keep)
-            stored = StoredCounts.joined(list(self._upkeep.counts(state, extractor.vocabulary)))
-            mentioned = np.unique(np.concatenate([stored.counts[name].indices for name in CHANNELS]))
-            vocabulary = with_stored_ancestry(self._session.database, extractor.vocabulary, mentioned)
-        if [document.id for document in documents] != stored.ids or not documents:
-            raise InputError(
-                f"The dataset {self.name} is empty, or was edited while it was read. Ingest it, or try again."
-            )
-        for document, labels in zip(documents, stored.labels, strict=True):
-            document.labels, document.multilabel = labels, state["multilabel"]
-        corpus = Corpus.joined(parts)
+        Returns
+        -------
+        LabelledCorpus
+            The extractor, the documents and their counts.
+        """
+        return self._refresher.undisturbed(lambda: self._export(words, options))
+
+    def _export(self, words: bool, options: ExtractOptions | None) -> LabelledCorpus:
+        state = self._refresher.settle()
+        if not state.documents:
+            raise InputError(f"The dataset {self.name} is empty. Ingest its file first.")
+        extractor = current_extractor(self._session, laid_over(state.extract_options, options), links=True)
+        vocabulary = extractor.vocabulary
+        # Every text is read again, so even one that a curator changed in Cypher counts.
+        rows = [row for batch in self._refresher.batches(state) for row in batch]
+        corpus = Corpus.read(extractor, [row.text for row in rows], words)
+        state = self._refresher.store_mentions(state, extractor, [(rows, corpus.counts)])
+        stored = StoredCounts.joined(list(self._counts(state.pages(), vocabulary)))
+        self._refresher.require_unchanged(state)
+        if [row.id for row in rows] != stored.ids:
+            raise InputError(f"The dataset {self.name} was edited while it was read. Try again.")
         pairs = cache(partial(read_similar_pairs, self._session.database, self.name, vocabulary))
-        corpus = replace(
-            corpus, vocabulary=vocabulary, counts=corpus.counts | stored.counts, stored_pairs=pairs
+        corpus = replace(corpus, counts=corpus.counts | stored.counts, stored_pairs=pairs)
+        return LabelledCorpus(extractor, [as_document(row, state.multilabel) for row in rows], corpus)
+
+    def _page_of(self, document: str) -> Page:
+        return page_of(self._session.database, self.name, document)
+
+    def _counts(self, pages: Iterable[Page], vocabulary: Vocabulary) -> Iterator[StoredCounts]:
+        return (StoredCounts.read(self._session.database, page, vocabulary) for page in pages)
+
+    def _space(self, state: DatasetState, vocabulary: Vocabulary) -> GraphSpace:
+        return fit_space(
+            self._session.database, self.name, self._counts(state.pages(), vocabulary), vocabulary
         )
-        return LabelledCorpus(Extractor(vocabulary, extractor.options), documents, corpus)
 
-    def store_predictions_lazily(
-        self, model: "Model", name: str, top: int = 0, min_probability: float = 0.0, keep: Sequence[str] = ()
-    ) -> Iterator[list[dict[str, Any]]]:
-        """As `Workspace.store_predictions`, but each batch is predicted and stored as it is taken."""
-        from medgraph.batch import prediction_rows
-        from medgraph.store.results import write_predictions
-
-        with self._upkeep.whole() as state:
-            for batch in self._upkeep.texts(state):
-                documents = list(map(_document, batch))
-                predictions = model.classify([document.text for document in documents], top, min_probability)
-                rows = list(prediction_rows(documents, predictions, keep))
-                write_predictions(
-                    self._session.database, self.name, name, [row["id"] for row in rows], predictions
-                )
-                yield rows
-
-    def _graphs(self, fit_on: list[str] | None = None) -> tuple[Vocabulary, StoredCounts, GraphSpace]:
-        with self._upkeep.current() as (state, vocabulary):
-            stored = StoredCounts.joined(list(self._upkeep.counts(state, vocabulary)))
-            if unknown := set(fit_on or ()) - set(stored.ids):
+    def _graphs(self, fit_on: set[str] | None = None) -> _Graphs:
+        def read() -> _Graphs:
+            state, extractor = self._refresher.refresh()
+            vocabulary = extractor.vocabulary
+            stored = StoredCounts.joined(list(self._counts(state.pages(), vocabulary)))
+            space = fit_space(self._session.database, self.name, [stored], vocabulary, fit_on)
+            self._refresher.require_unchanged(state)
+            if unknown := (fit_on or set()) - set(stored.ids):
                 raise InputError(f"The dataset {self.name} has no document {min(unknown)!r}.")
-            chosen = None if fit_on is None else set(fit_on)
-            return (
-                vocabulary,
-                stored,
-                fit_space(self._session.database, self.name, [stored], vocabulary, chosen),
-            )
+            return _Graphs(vocabulary, stored, space)
 
-    def _write_graph(self, document: str, space: GraphSpace, vocabulary: Vocabulary) -> StoredCounts:
-        page = StoredCounts.read(self._session.database, self._upkeep.page_of(document), vocabulary)
-        write_graphs(self._session.database, self.name, [page], space, vocabulary)
-        return page
+        return self._refresher.undisturbed(read)
 
-
-def stored_datasets(session: Session) -> list[Dataset]:
-    """All of them, after finishing any ingest or deletion that was interrupted."""
-    with session.writing():
-        for name in session.database.value("dataset/names"):
-            if (state := session.database.value("dataset/read", dataset=name)).get("pending"):
-                finish_pending(session, name, state)
-        return [Dataset(session, name) for name in session.database.value("dataset/names")]
+    def _write_graph(self, document: str) -> _Graphs:
+        with self._session.writing():
+            state, extractor = self._refresher.refresh()
+            vocabulary = extractor.vocabulary
+            (stored,) = self._counts([self._page_of(document)], vocabulary)
+            space = self._space(state, vocabulary)
+            write_graphs(self._session.database, self.name, [stored], space, vocabulary)
+        return _Graphs(vocabulary, stored, space)
 
 
-def _document(row: list[Any]) -> Document:
-    return Document(row[0], row[1], columns=orjson.loads(row[2]))
+def as_document(row: StoredDocument, multilabel: bool = False) -> Document:
+    labels = real_labels(row.labels)
+    document = Document(row.id, row.text, labels, multilabel, columns=orjson.loads(row.columns))
+    if row.labels and not labels:
+        document.no_label_applies = document.multilabel = True
+    return document
+
+
+def refresh_all(session: Session) -> None:
+    """After the vocabulary has changed: every dataset's mentions, and the graphs of those that had them."""
+    for name in settled_datasets(session):
+        had_graphs = session.database.value("dataset/has_graphs", dataset=name)
+        Dataset(session, name).update(None if had_graphs else False)
+    if session.record().stale_mentions:
+        write_record(session.database, stale_mentions=None)
+
+
+def _largest(values: np.ndarray, limit: int) -> np.ndarray:
+    """The places of the largest values above zero."""
+    return np.argsort(-values, kind="stable")[: min(max(limit, 0), np.count_nonzero(values))]

@@ -5,40 +5,63 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from neo4j.graph import Node, Path, Relationship
 
-from medgraph.store.library import library_query
-from medgraph.workspace.dataset import Dataset, stored_datasets
-from medgraph.workspace.lookup import find_dataset, find_document
+from medgraph.store.library import Query, library_query
+from medgraph.workspace.dataset import Dataset
+from medgraph.workspace.lookup import find_concept, find_dataset, find_document
+from medgraph.workspace.readiness import ready
+from medgraph.workspace.refreshing import settled_datasets
 from medgraph.workspace.session import Session
 
 _CONCEPT_PARAMETERS = ("concept", "from", "to")
 _DOCUMENT_PARAMETERS = ("document", "other")
+_NO_LIMIT = 2**31 - 1
+
+Rows = list[dict[str, Any]]
 
 
-def run_query(session: Session, name: str, given: dict[str, Any]) -> list[dict[str, Any]]:
+def run_query(session: Session, name: str, given: dict[str, Any]) -> Rows:
+    """Every row, unless a limit is given. A query's own default limit is for a screen."""
     query = library_query(name)
-    session.ready()
+    if "limit" in query.parameters and given.get("limit") is None:
+        given = given | {"limit": _NO_LIMIT}
+    return _run(session, query, _prepare(session, query, given))
+
+
+def preview_query(session: Session, name: str, given: dict[str, Any]) -> tuple[Rows, bool]:
+    """The rows up to the given limit or the query's own, and whether there are more."""
+    query = library_query(name)
+    values = _prepare(session, query, given)
+    rows = _run(session, query, values)
+    if "limit" not in values or len(rows) < values["limit"]:
+        return rows, False
+    return rows, len(_run(session, query, values | {"limit": values["limit"] + 1})) > len(rows)
+
+
+def _prepare(session: Session, query: Query, given: dict[str, Any]) -> dict[str, Any]:
+    """Find the dataset and the concepts that the parameters name, and update what the query will read."""
+    ready(session)
     if "dataset" in query.parameters and (given.get("dataset") or "dataset" not in query.defaults):
         given = given | {"dataset": find_dataset(session, given.get("dataset"))}
     values = query.bind(given)
     for key in set(_CONCEPT_PARAMETERS) & set(values):
-        if not session.database.run("edits/existing", concepts=[values[key]], documents=[])[0]["concepts"]:
-            vocabulary = session.vocabulary(links=False)
-            values[key] = vocabulary.ids([vocabulary.require(values[key])])[0]
+        values[key] = find_concept(session, values[key])
     graphs: dict[str, list[str]] = {}
     for key in set(_DOCUMENT_PARAMETERS) & set(values):
         graphs.setdefault(find_document(session, values[key], values["dataset"]), []).append(values[key])
     if "dataset" in values and not graphs:
-        graphs = {each.name: [] for each in _chosen(session, values["dataset"])}
+        graphs = {each: [] for each in _chosen(session, values["dataset"])}
     for dataset, documents in graphs.items():
         Dataset(session, dataset).update(documents)
-    return [
-        {column: _plain(value) for column, value in row.items()}
-        for row in session.database.run(query.name, **values)
-    ]
+    return values
 
 
-def _chosen(session: Session, name: str | None) -> list[Dataset]:
-    return [Dataset(session, find_dataset(session, name))] if name else stored_datasets(session)
+def _run(session: Session, query: Query, values: dict[str, Any]) -> Rows:
+    rows = session.database.run(query.name, **values)
+    return [{column: _plain(value) for column, value in row.items()} for row in rows]
+
+
+def _chosen(session: Session, name: str | None) -> list[str]:
+    return [find_dataset(session, name)] if name else settled_datasets(session)
 
 
 def _plain(value: Any) -> Any:
@@ -58,14 +81,16 @@ def _plain(value: Any) -> Any:
 
 def browser_link(session: Session, document: str | None, dataset: str | None) -> str:
     """A link that fills in the server's address and, for a document, the query of its graph."""
-    session.ready()
+    ready(session)
     credentials = session.database.credentials
     address = urlsplit(credentials.uri)
     host = address.netloc.rpartition("@")[2] if session.own_server else f"localhost:{address.port}"
-    arguments = {"dbms": f"{address.scheme}://{credentials.username}@{host}", "db": credentials.database}
+    arguments = {"dbms": f"{address.scheme}://{credentials.username}@{host}"}
+    if credentials.database:
+        arguments["db"] = credentials.database
     if document is None:
         for each in _chosen(session, dataset):
-            each.update(None)
+            Dataset(session, each).update(None)
     else:
         name = find_document(session, document, dataset)
         Dataset(session, name).update([document])

@@ -11,20 +11,25 @@ from typing import Any
 import polars as pl
 
 from medgraph._util.progress import log
-from medgraph.errors import DatabaseError, InputError
+from medgraph.errors import DatabaseError, InputError, WouldReplace
 from medgraph.extract.vocabulary.index import Index
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.loader.ontologies.clinical import read_clinical
+from medgraph.loader.streams import suffix_of
 from medgraph.loader.vocabularies import cached_index
 from medgraph.ontology.records import Ontology, Source
 from medgraph.store.bulk import import_arguments
 from medgraph.store.edits import read_edits
 from medgraph.store.ontology import write_ontology
-from medgraph.store.record import Record, read_record, write_record
+from medgraph.store.record import Record, prepare_database, write_record
+from medgraph.workspace.indexing import index_of
 from medgraph.workspace.session import Session
 
 # Below this, transactions finish sooner than the importer and a restart.
 _WORTH_A_RESTART = 60_000
 _LONG_IMPORT = 1_000_000
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".parquet")
+_TINY = 0.05  # of the loaded vocabulary's concepts
 
 
 class _WrittenMeanwhile(Exception):
@@ -32,6 +37,7 @@ class _WrittenMeanwhile(Exception):
 
 
 def make_ready(session: Session) -> None:
+    """The caller holds the write lock."""
     record = _record(session)
     if record.loading:
         _resume(session, record)
@@ -59,22 +65,44 @@ def load(session: Session, ontology: Ontology, add: bool = False) -> dict[str, A
         staged = session.private("pending")
         ontology.concepts.write_parquet(staged / f"{ontology.fingerprint}.concepts")
         ontology.links.write_parquet(staged / f"{ontology.fingerprint}.links")
-        record = read_record(session.database)
+        record = prepare_database(session.database)
         write_record(session.database, loading={"source": entry, "add": add})
         return _write(session, record, ontology, entry, add)
+
+
+def refuse_a_slip(session: Session, ontology: Ontology, path: Path) -> None:
+    """Stop a load that would replace the vocabulary with what looks like an addition to it."""
+    record = session.record()
+    if not record.has_vocabulary:
+        return
+    loaded = index_of(session, record.sources)
+    vocabulary, ids = Vocabulary(loaded), ontology.concepts["id"]
+    outside = ontology.links.filter(~pl.col("parent").is_in(ids.implode()))["parent"].unique()
+    hangs_from_it = (vocabulary.numbers(outside.to_list()) >= 0).any()
+    if hangs_from_it and (vocabulary.numbers(ids.to_list()) >= 0).mean() <= 0.5:  # or it is a new edition
+        sign = "has parents that only the loaded vocabulary has"
+    elif suffix_of(path) in _TABLES and len(ids) <= _TINY * len(loaded.ids):
+        sign = "is tiny beside the loaded vocabulary"
+    else:
+        return
+    raise WouldReplace(
+        f"{path.name} {sign}, and would replace its {len(loaded.ids):,} concepts with {len(ids):,}. "
+        "Nothing was changed. Give --add to add it to the vocabulary, or --replace to go ahead."
+    )
 
 
 def remove_table(session: Session, name: str) -> dict[str, Any]:
     """Take an added table's concepts, terms and links out again."""
     with session.writing():
-        added = [source["name"] for source in session.ready().sources[1:]]
+        make_ready(session)
+        added = [source["name"] for source in session.record().sources[1:]]
         if name not in added:
             raise InputError(f"{name} is not an added table. Those are: {', '.join(added) or 'none'}.")
         return load(session, Ontology.empty(Source(name)), add=True)
 
 
 def _record(session: Session) -> Record:
-    return Record([], None) if session.untouched else read_record(session.database)
+    return Record() if session.untouched else prepare_database(session.database)
 
 
 def _resume(session: Session, record: Record) -> None:
@@ -100,9 +128,12 @@ def _write(
     session: Session, record: Record, ontology: Ontology, entry: dict[str, Any], add: bool
 ) -> dict[str, Any]:
     tables = [source for source in record.sources[1:] if source["name"] != entry["name"]]
-    sources = (
-        [record.sources[0], *tables, *[entry] * bool(len(ontology.concepts))] if add else [entry, *tables]
-    )
+    if not add:
+        sources = [entry, *tables]
+    elif ontology.concepts.is_empty():  # the table is being removed
+        sources = [record.sources[0], *tables]
+    else:
+        sources = [record.sources[0], *tables, entry]
 
     def write() -> dict[str, Any]:
         report = write_ontology(session.database, ontology, [table["name"] for table in tables], add)
@@ -111,7 +142,7 @@ def _write(
 
     report = _beside_indexing(session, ontology, write) if not add and not tables else write()
     shutil.rmtree(session.private("pending"))
-    session.index(read_record(session.database))
+    index_of(session, sources)
     return report
 
 
@@ -136,11 +167,16 @@ def _may_replace_database(session: Session, record: Record, ontology: Ontology) 
     database = session.database
     if len(ontology.concepts) + database.value("record/sizes") < _WORTH_A_RESTART or len(record.sources) > 1:
         return False
+    return _holds_only_the_ontology(session)
+
+
+def _holds_only_the_ontology(session: Session) -> bool:
+    database = session.database
     return bool(database.value("record/holds_only_concepts")) and not read_edits(database, "terms", "links")
 
 
 def _import(session: Session, ontology: Ontology, entry: dict[str, Any]) -> None:
-    server, marker = session.server, session.folder.change_marker()
+    server = session.server
 
     def fill() -> None:
         with tempfile.TemporaryDirectory(dir=session.folder.path, prefix="scratch-") as scratch:
@@ -148,13 +184,13 @@ def _import(session: Session, ontology: Ontology, entry: dict[str, Any]) -> None
                 *import_arguments(ontology, [entry], Path(scratch)),
                 long=len(ontology.concepts) > _LONG_IMPORT,
             )
-        if session.folder.change_marker() != marker:
+        if not session.untouched and not _holds_only_the_ontology(session):
             raise _WrittenMeanwhile
 
     def work() -> None:
         server.replace_database(fill)
         session.disconnect()
-        read_record(session.database)
+        prepare_database(session.database)
 
     _beside_indexing(session, ontology, work)
 

@@ -6,23 +6,27 @@ from typing import Any
 import numpy as np
 
 from medgraph.errors import InputError
+from medgraph.workspace.readiness import ready
 from medgraph.workspace.session import Session
+from medgraph.workspace.vocabulary import current_vocabulary
 
 
 def find_dataset(session: Session, name: str | None) -> str:
     """By its name or its file's path. Without either, the only dataset that there is."""
-    session.ready()
+    ready(session)
     names = session.database.value("dataset/names")
-    for candidate in [name, str(Path(name).expanduser().resolve())] if name else names * (len(names) == 1):
+    if not name and len(names) == 1:
+        return str(names[0])
+    for candidate in (name, str(Path(name).expanduser().resolve())) if name else ():
         if candidate in names:
-            return str(candidate)
+            return candidate
     problem = f"There is no dataset {name}." if name else "Name a dataset with --dataset."
     raise InputError(f"{problem} Stored datasets: {', '.join(names) or 'none; ingest a file first'}.")
 
 
 def find_document(session: Session, document: str, dataset: str | None) -> str:
     """The name of the dataset that has the document."""
-    session.ready()
+    ready(session)
     holders = [row["dataset"] for row in session.database.run("dataset/find_document", id=document)]
     if dataset:
         holders = [name for name in holders if name == find_dataset(session, dataset)]
@@ -37,11 +41,19 @@ def find_document(session: Session, document: str, dataset: str | None) -> str:
     return str(holders[0])
 
 
+def find_concept(session: Session, reference: str) -> str:
+    """The id of the concept with this id, source code or name."""
+    ready(session)
+    if session.database.value("edits/existing", ids=[reference]):
+        return reference
+    vocabulary = current_vocabulary(session, links=False)
+    return vocabulary.ids([vocabulary.require(reference)])[0]
+
+
 def search_concepts(session: Session, text: str, limit: int) -> list[dict[str, Any]]:
-    vocabulary = session.vocabulary(links=False)
-    found = list(dict.fromkeys([*vocabulary.find([text])[0], *vocabulary.names_containing(text, limit)]))[
-        :limit
-    ]
+    vocabulary = current_vocabulary(session, links=False)
+    exact, partial = vocabulary.find([text])[0], vocabulary.names_containing(text, limit)
+    found = list(dict.fromkeys([*exact, *partial]))[:limit]
     numbers = np.array(found, np.intp)
     return [
         {"id": concept, "name": name, "types": vocabulary.types(number)}

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from medgraph._util.label_spelling import label_key
 from medgraph._util.progress import log
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labelled_corpus import LabelledCorpus, training_set_of
-from medgraph.classify.core.labels import Labels
 from medgraph.classify.core.training_set import Knowledge, labelled_pairs, require_two_classes
 from medgraph.classify.estimators import ConceptClassifier
 from medgraph.classify.model import Model
+from medgraph.classify.prototype.scorer import PrototypeScorer
 from medgraph.classify.registry import method_named
 from medgraph.errors import InputError
 from medgraph.evaluation.result import Evaluation
@@ -18,12 +19,21 @@ from medgraph.evaluation.run import Plan, evaluate_documents
 from medgraph.evaluation.saved_model import labelled_test_documents
 from medgraph.extract.options import ExtractOptions
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
+from medgraph.ontology.code_set import CodeSet
+from medgraph.store.code_sets import read_code_set
+from medgraph.store.datasets import read_state
+from medgraph.store.edits import Edit, read_edits
 from medgraph.store.results import write_predictions, write_prototypes
-from medgraph.workspace.curation import Curator
+from medgraph.workspace.coding import Codes, GivenCodes
 from medgraph.workspace.dataset import Dataset
-from medgraph.workspace.ingestion import Spool, ingest
+from medgraph.workspace.ingestion import IngestRequest, ingest
 from medgraph.workspace.lookup import find_dataset
+from medgraph.workspace.prototypes import prototypes_of, references_of
+from medgraph.workspace.readiness import ready
+from medgraph.workspace.refreshing import DatasetRefresher
 from medgraph.workspace.session import Session
+from medgraph.workspace.spool import Spool
+from medgraph.workspace.vocabulary import current_extractor, current_vocabulary
 
 
 def make_estimator(method: str, parameters: dict[str, Any]) -> ConceptClassifier:
@@ -46,6 +56,7 @@ class TrainingRequest:
     group: str | None = None
     read: ReadOptions | None = None
     extract: ExtractOptions | None = None
+    codes: GivenCodes | None = None
 
     @classmethod
     def gather(
@@ -57,13 +68,15 @@ class TrainingRequest:
         group: str | None,
         read: ReadOptions | None,
         extract: ExtractOptions | None,
+        codes: Codes | None,
     ) -> Self:
         encoding = (read or ReadOptions()).encoding
         texts, concepts = (
             labelled_pairs(references, "references", encoding),
             labelled_pairs(anchors, "anchors", encoding),
         )
-        return cls(source, dataset, texts, concepts, group, read, extract)
+        given = None if codes is None else GivenCodes(codes)
+        return cls(source, dataset, texts, concepts, group, read, extract, given)
 
     @property
     def described_labels(self) -> list[Any]:
@@ -72,18 +85,21 @@ class TrainingRequest:
 
 def train(session: Session, request: TrainingRequest, estimator: ConceptClassifier) -> Model:
     estimator.check_knowledge(bool(request.described_labels))
-    if request.source is None and not request.dataset and request.described_labels:
-        name, extractor = "", session.extractor(request.extract, links=True)
+    if request.source is None and not request.dataset and (request.described_labels or request.codes):
+        name, extractor = "", current_extractor(session, request.extract, links=True)
         export = LabelledCorpus(extractor, [], Corpus.read(extractor, [], words=True))
+        codes = _through_the_database(session, request.codes)
     else:
         stored = _stored(session, request)
         name, export = stored.name, stored.export(estimator.uses_words, request.extract)
-    task, _ = training_set_of(export, request.group, request.references, request.anchors)
+        codes = stored.codes()
+    task, _ = training_set_of(export, request.group, request.references, request.anchors, codes)
     log.info("Training on %s documents", f"{len(task.labels):,}")
     model = estimator.train(task)
-    if model.method == "prototype":
+    if isinstance(model.scorer, PrototypeScorer):
+        references, prototypes = references_of(task, model), prototypes_of(model.scorer, model)
         with session.writing():
-            write_prototypes(session.database, name, task, model)
+            write_prototypes(session.database, name, references, prototypes)
     for restricted in (each["name"] for each in model.vocabulary.sources if each["restricted"]):
         log.warning("The model holds terms of %s, whose licence limits whom you may give it to.", restricted)
     return model
@@ -104,8 +120,9 @@ def evaluate(
         request.group,
         request.references,
         request.anchors,
+        stored.codes(),
     )
-    corrected = [edit["document"] for edit in Curator(session).edits() if edit.get("dataset") == stored.name]
+    corrected = [edit["document"] for edit in _label_edits(session, stored.name)]
     result = evaluate_documents(plan, task, documents, len(held_out), corrected)
     if store:
         with session.writing():
@@ -124,27 +141,55 @@ def _stored(session: Session, request: TrainingRequest) -> Dataset:
     """The dataset to learn from. A source that cannot be learned from is refused before it is stored."""
 
     def check(name: str, spool: Spool) -> None:
-        classes = Labels.of([], [*spool.spellings.values(), *request.described_labels]).classes
-        if len(classes) < 2 and not session.untouched:
-            edits = Curator(session).edits()
-            curated = [label for edit in edits if edit.get("dataset") == name for label in edit["labels"]]
-            classes = Labels.of([], classes + curated).classes
-        require_two_classes(classes)
+        _require_classes(session, request, name, spool)
         if request.group:
             spool.first.column(request.group)
         if request.anchors:
-            vocabulary = session.vocabulary(links=False)
+            vocabulary = current_vocabulary(session, links=False)
             for _, concept in request.anchors:
                 vocabulary.require(concept)
 
     source = request.source
-    if source is None:
-        return Dataset(session, find_dataset(session, request.dataset))
-    if isinstance(source, Dataset):
-        return source
-    return Dataset(
-        session, ingest(session, source, request.dataset, request.read, request.extract, check)["dataset"]
-    )
+    if source is not None and not isinstance(source, Dataset):
+        ingesting = IngestRequest(
+            source, request.dataset, request.read, request.extract, request.codes, check=check
+        )
+        return Dataset(session, ingest(session, ingesting)["dataset"])
+    stored = Dataset(session, find_dataset(session, request.dataset)) if source is None else source
+    if request.codes:
+        with session.writing():
+            DatasetRefresher(session, stored.name).settle()
+            request.codes.attach(session, stored.name)
+    return stored
+
+
+def _require_classes(session: Session, request: TrainingRequest, name: str, spool: Spool) -> None:
+    if request.codes and request.codes.codes:
+        return
+    labels = [*spool.label_uses, *map(str, request.described_labels)]
+    has_none = spool.no_label_applies > 0
+    if len(set(map(label_key, labels))) < 2 and not session.untouched:
+        ready(session)
+        state = read_state(session.database, name)
+        if state and state.codes:
+            return
+        curated = [edit["labels"] for edit in _label_edits(session, name)]
+        labels += [label for own in curated for label in own or ()]
+        has_none |= [] in curated
+    require_two_classes(list({label_key(label): label for label in labels}.values()), has_none)
+
+
+def _label_edits(session: Session, dataset: str) -> list[Edit]:
+    edits = read_edits(session.database, "labels")
+    return [edit for edit in edits if edit["dataset"] == dataset and not edit.get("dormant")]
+
+
+def _through_the_database(session: Session, given: GivenCodes | None) -> CodeSet | None:
+    """The codes as they are stored, where the curators' synonyms are."""
+    if given is None or given.key is None:
+        return None
+    given.store(session)
+    return read_code_set(session.database, given.key)
 
 
 def _with_documents(export: LabelledCorpus, more: Sequence[Document]) -> LabelledCorpus:

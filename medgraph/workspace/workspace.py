@@ -1,6 +1,6 @@
 """The way in to everything that is kept in Neo4j. Heavy libraries are imported by the method that needs them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -16,22 +16,31 @@ from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.loader.documents import DocumentSource, ReadOptions
 from medgraph.settings import Credentials
 from medgraph.workspace import lookup
-from medgraph.workspace.administration import Administration
-from medgraph.workspace.curation import Curator
+from medgraph.workspace.administration import Administration, finish_migration
 from medgraph.workspace.session import Session
+from medgraph.workspace.vocabulary import current_extractor, current_vocabulary
 
 if TYPE_CHECKING:
     from medgraph.classify.core.training_set import Knowledge
     from medgraph.classify.model import Model
     from medgraph.evaluation.result import Evaluation
     from medgraph.report.document import DocumentView
+    from medgraph.workspace.coding import Codes
+    from medgraph.workspace.curation import Curator
     from medgraph.workspace.dataset import Dataset
 
 
 class Workspace:
-    """The managed server of `home`, or the `server` given. Both default to the environment's settings.
+    """All that the commands do with Neo4j.
 
     Closing a workspace leaves the managed server running, for the Browser; `db.stop()` stops it.
+
+    Parameters
+    ----------
+    home : str or path, optional
+        The folder of the managed server and the index; by default MEDGRAPH_HOME.
+    server : Credentials, optional
+        Your own server; by default the one in MEDGRAPH_NEO4J_URI, or else the managed one.
     """
 
     def __init__(self, home: StrPath | None = None, server: Credentials | None = None) -> None:
@@ -47,69 +56,147 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
+        """Close the connection to the server."""
         self._session.disconnect()
 
     def load_ontology(
-        self, source: StrPath = "clinical", *, add: bool = False, **filters: Any
+        self, source: StrPath = "clinical", *, add: bool = False, replace: bool = False, **filters: Any
     ) -> dict[str, Any]:
-        """Replace the vocabulary or `add` to it, and extract the stored documents again.
+        """Replace the vocabulary or add to it, and extract the stored documents again.
 
-        The filters are `types`, `languages`, `term_sources` and `hierarchy_sources`; a table takes `encoding`.
+        Parameters
+        ----------
+        source : str or path
+            "clinical", "mesh", a UMLS or MedGen folder, MeSH XML, an OBO file or a table of terms.
+        add : bool
+            Add it to the vocabulary, and keep it when another is loaded.
+        replace : bool
+            Replace the vocabulary even with a source that looks like an addition to it.
+        **filters
+            `types`, `languages`, `term_sources` and `hierarchy_sources`; a table takes `encoding`.
+
+        Returns
+        -------
+        dict
+            Counts of what was loaded, and the concepts whose edits moved or went dormant.
         """
         from medgraph.loader.ontologies.formats import read_ontology
         from medgraph.workspace import loading
 
+        if add and replace:
+            raise InputError("Give either --add or --replace.")
         ontology = read_ontology(source, **filters)
         summary = ontology.summary()
+        path = _file_of(source)
         if add:
-            ontology = loading.as_added(ontology, Path(source).resolve() if Path(source).exists() else None)
+            ontology = loading.as_added(ontology, path)
             del summary["links_to_unknown_concepts"]  # its parents are mostly the main ontology's
+        elif path and not replace:
+            loading.refuse_a_slip(self._session, ontology, path)
         return summary | self._after_load(loading.load(self._session, ontology, add))
 
     def remove_ontology(self, source: StrPath) -> dict[str, Any]:
-        """Take out a table that was added."""
+        """Take out a table that was added.
+
+        Parameters
+        ----------
+        source : str or path
+            Its file.
+
+        Returns
+        -------
+        dict
+            The concepts whose edits moved or went dormant.
+        """
         from medgraph.workspace import loading
 
-        return self._after_load(loading.remove_table(self._session, str(Path(source).resolve())))
+        return self._after_load(loading.remove_table(self._session, str(Path(source).expanduser().resolve())))
 
     def _after_load(self, report: dict[str, Any]) -> dict[str, Any]:
-        from medgraph.workspace.dataset import stored_datasets
+        from medgraph.workspace.dataset import refresh_all
 
         if dormant := report.get("edits_dormant"):
             log.warning(
-                "These concepts are gone, and their edits are kept until they return: %s",
-                ", ".join(dormant[:20]),
+                "These concepts are gone, and their edits are kept until they return: %s", ", ".join(dormant)
             )
-        for dataset in stored_datasets(self._session):
-            had_graphs = self._session.database.value("dataset/has_graphs", dataset=dataset.name)
-            dataset.update(None if had_graphs else False)
+        refresh_all(self._session)
         return report
 
     def vocabulary(self) -> Vocabulary:
-        """The ontology and its edits as they are now, for use without a server."""
-        return self._session.vocabulary()
+        """Read the ontology with its edits as they are now.
+
+        Returns
+        -------
+        Vocabulary
+            For use without a server. Training gets the same.
+        """
+        return current_vocabulary(self._session)
 
     def search(self, text: str, limit: int = 20) -> list[dict[str, Any]]:
-        """Concepts by id, source code or term, and then those whose name has all the words."""
+        """Find concepts by id, source code or term, and then those whose name has all the words.
+
+        Parameters
+        ----------
+        text : str
+            What to look for.
+        limit : int
+            How many to give.
+
+        Returns
+        -------
+        list of dict
+            Each one's `id`, `name` and `types`, best first.
+        """
         return lookup.search_concepts(self._session, text, limit)
 
     def concept(self, reference: str) -> dict[str, Any]:
-        self._session.ready()
-        if not (rows := self._session.database.run("ontology/show", id=reference)):
-            vocabulary = self._session.vocabulary(links=False)
-            rows = self._session.database.run(
-                "ontology/show", id=vocabulary.ids([vocabulary.require(reference)])[0]
-            )
-        if not rows:
-            raise InputError(
-                f"{reference} was deleted from the database. Load the ontology again to restore it."
-            )
-        return rows[0]
+        """Look a concept up.
+
+        Parameters
+        ----------
+        reference : str
+            Its id, source code or name.
+
+        Returns
+        -------
+        dict
+            Its terms, parents and children, and how many documents mention it.
+        """
+        concept = lookup.find_concept(self._session, reference)
+        if rows := self._session.database.run("ontology/show", id=concept):
+            return rows[0]
+        raise InputError(f"{reference} was deleted from the database. Load the ontology again to restore it.")
 
     def extractor(self, options: ExtractOptions | None = None) -> Extractor:
-        return self._session.extractor(options)
+        """Make an extractor for the vocabulary as it is now.
+
+        Parameters
+        ----------
+        options : ExtractOptions, optional
+            What to extract.
+
+        Returns
+        -------
+        Extractor
+            It needs no server, and sees no later edit.
+        """
+        return current_extractor(self._session, options)
 
     def extract(self, texts: Iterable[str], options: ExtractOptions | None = None) -> list[list[Mention]]:
+        """Find the concepts in some texts.
+
+        Parameters
+        ----------
+        texts : iterable of str
+            The texts.
+        options : ExtractOptions, optional
+            What to extract.
+
+        Returns
+        -------
+        list of list of dict
+            The mentions of each text, in text order.
+        """
         return self.extractor(options).extract(texts)
 
     def ingest(
@@ -119,31 +206,125 @@ class Workspace:
         *,
         read: ReadOptions | None = None,
         extract: ExtractOptions | None = None,
+        codes: "Codes | None" = None,
+        append: bool = False,
+        replace: bool = False,
+        reset_options: bool = False,
         graphs: bool | None = None,
         scheduler: str | None = None,
     ) -> "Dataset":
-        """Make a dataset hold exactly the source's documents. Graphs are written unless there are very many."""
+        """Make a dataset hold exactly the source's documents, or add them to it.
+
+        Parameters
+        ----------
+        source : str, path, list or table
+            A file or folder, texts, records, or a pandas or Polars table.
+        dataset : str, optional
+            The dataset's name; by default the file's absolute path.
+        read : ReadOptions, optional
+            How the source is written.
+        extract : ExtractOptions, optional
+            Those that are not at their default are laid over the dataset's, and remembered.
+        codes : str, path or CodeSet, optional
+            The code set of the labels, which is remembered: "icd10cm", "icd9cm", "mesh" or an ontology's file.
+            "none" forgets it.
+        append : bool
+            Add the rows, and remove none.
+        replace : bool
+            Go ahead even if most of a named dataset is removed or replaced.
+        reset_options : bool
+            Drop the extraction options that the dataset remembers.
+        graphs : bool, optional
+            Whether to write all graphs now; by default for up to 20,000 documents.
+        scheduler : str, optional
+            The address of a Dask cluster that reads the notes.
+
+        Returns
+        -------
+        Dataset
+            Its `report` says what changed.
+        """
         from medgraph.workspace import ingestion
+        from medgraph.workspace.coding import GivenCodes
         from medgraph.workspace.dataset import Dataset
 
-        report = ingestion.ingest(self._session, source, dataset, read, extract)
+        request = ingestion.IngestRequest(
+            source,
+            dataset,
+            read,
+            extract,
+            codes=None if codes is None else GivenCodes(codes),
+            mode="append" if append else "match",
+            replace=replace,
+            reset_options=reset_options,
+        )
+        report = ingestion.ingest(self._session, request)
         stored = Dataset(self._session, report["dataset"], report)
         report["graphs_written"] = stored.update(graphs, scheduler)
         return stored
 
     def datasets(self) -> list[dict[str, Any]]:
-        return [] if self._session.untouched else self._session.database.run("datasets")
+        """List the stored datasets.
+
+        Returns
+        -------
+        list of dict
+            Each one's `name`, its counts of `documents` and `labels`, and whether it is `complete`.
+        """
+        if self._session.untouched:
+            return []
+        finish_migration(self._session)
+        return self._session.database.run("datasets")
 
     def dataset(self, name: StrPath | None = None) -> "Dataset":
-        """By its name or its file. Without either, the only one."""
+        """Open a stored dataset.
+
+        Parameters
+        ----------
+        name : str or path, optional
+            Its name or its file. Not needed if there is only one.
+
+        Returns
+        -------
+        Dataset
+            The dataset.
+        """
         from medgraph.workspace.dataset import Dataset
 
         return Dataset(self._session, lookup.find_dataset(self._session, str(name) if name else None))
 
     def dataset_of(self, document: str, dataset: str | None = None) -> "Dataset":
+        """Open the dataset that has a document.
+
+        Parameters
+        ----------
+        document : str
+            The document's id.
+        dataset : str, optional
+            The dataset's name, where several have that id.
+
+        Returns
+        -------
+        Dataset
+            The dataset.
+        """
         return self.dataset(lookup.find_document(self._session, document, dataset))
 
     def document(self, document: str, dataset: str | None = None) -> "DocumentView":
+        """Read a stored document with its mentions and its graph.
+
+        Parameters
+        ----------
+        document : str
+            The document's id.
+        dataset : str, optional
+            Its dataset, where several have that id.
+
+        Returns
+        -------
+        DocumentView
+            It displays in Jupyter, and converts to NetworkX and py2neo.
+        """
         return self.dataset_of(document, dataset).document(document)
 
     def train(
@@ -154,20 +335,48 @@ class Workspace:
         dataset: str | None = None,
         references: "Knowledge" = None,
         anchors: "Knowledge" = None,
+        codes: "Codes | None" = None,
         group: str | None = None,
         read: ReadOptions | None = None,
         extract: ExtractOptions | None = None,
         **parameters: Any,
     ) -> "Model":
-        """Learn from a stored dataset, from a source that is ingested first, or from references and anchors alone.
+        """Learn from labelled documents, or from references, anchors or a code set alone.
 
-        `group` names a column, such as the patient, whose documents stay together in the inner folds.
-        `parameters` are those of the method's estimator.
+        Parameters
+        ----------
+        source : Dataset, str, path, list or table, optional
+            A stored dataset, or documents that are ingested first.
+        method : str
+            "graph", "kernel" or "prototype".
+        dataset : str, optional
+            The name of a stored dataset, or of the one that the source goes into.
+        references : str, path or mapping, optional
+            Texts that describe each class.
+        anchors : str, path or mapping, optional
+            Concepts that stand for each class.
+        codes : str, path or CodeSet, optional
+            The code set of the labels, as in `ingest`; by default the dataset's.
+        group : str, optional
+            A column, such as the patient, whose documents stay together in the inner folds.
+        read : ReadOptions, optional
+            How the files are written.
+        extract : ExtractOptions, optional
+            Those that are not at their default are laid over the dataset's.
+        **parameters
+            Those of the method's estimator.
+
+        Returns
+        -------
+        Model
+            It needs no server.
         """
         from medgraph.workspace import training
 
         estimator = training.make_estimator(method, parameters)
-        request = training.TrainingRequest.gather(source, dataset, references, anchors, group, read, extract)
+        request = training.TrainingRequest.gather(
+            source, dataset, references, anchors, group, read, extract, codes
+        )
         return training.train(self._session, request, estimator)
 
     def evaluate(
@@ -185,6 +394,7 @@ class Workspace:
         by: str | None = None,
         references: "Knowledge" = None,
         anchors: "Knowledge" = None,
+        codes: "Codes | None" = None,
         group: str | None = None,
         store: bool = False,
         seed: int = 0,
@@ -219,6 +429,8 @@ class Workspace:
             Texts that describe each class.
         anchors : path, mapping or pairs, optional
             Concepts that stand for each class.
+        codes : str, path or CodeSet, optional
+            The code set of the labels, as in `ingest`; by default the dataset's.
         group : str, optional
             A column, such as the patient, whose documents stay on one side of every split.
         store : bool, default False
@@ -228,7 +440,7 @@ class Workspace:
         read : ReadOptions, optional
             How to read `source` and `test`.
         extract : ExtractOptions, optional
-            What to extract. By default, the dataset's own options.
+            Those that are not at their default are laid over the dataset's.
 
         Returns
         -------
@@ -238,7 +450,9 @@ class Workspace:
         from medgraph.evaluation.run import Plan
         from medgraph.workspace import training
 
-        request = training.TrainingRequest.gather(source, dataset, references, anchors, group, read, extract)
+        request = training.TrainingRequest.gather(
+            source, dataset, references, anchors, group, read, extract, codes
+        )
         names = [methods] if isinstance(methods, str) else methods
         plan = Plan(names, folds, seed, settings or {}, split_by, test_from, positive, by)
         return training.evaluate(self._session, request, plan, test, store)
@@ -246,35 +460,166 @@ class Workspace:
     def store_predictions(
         self,
         model: "Model",
-        dataset: "Dataset",
+        dataset: "Dataset | str | None" = None,
         name: str = "model",
         top: int = 0,
         min_probability: float = 0.0,
         keep: Sequence[str] = (),
+        *,
+        source: DocumentSource | None = None,
+        read: ReadOptions | None = None,
     ) -> list[dict[str, Any]]:
-        """Predict a stored dataset and keep the answers as PREDICTED links, apart from the labels."""
-        batches = dataset.store_predictions_lazily(model, name, top, min_probability, keep)
+        """Predict, and keep the answers as PREDICTED links. No stored note, label or setting is removed.
+
+        Parameters
+        ----------
+        model : Model
+            The model.
+        dataset : Dataset or str, optional
+            The stored dataset to predict, or the one that the source's documents are added to.
+        name : str
+            The model's name on the links.
+        top : int
+            Also give this many of the likeliest labels.
+        min_probability : float
+            Give no label below this.
+        keep : list of str
+            Columns of the input to repeat in the result.
+        source : str, path, list or table, optional
+            Predict just these documents.
+        read : ReadOptions, optional
+            How the source is written.
+
+        Returns
+        -------
+        list of dict
+            Each document's `id` and prediction.
+        """
+        batches = self._store_predictions(model, dataset, name, top, min_probability, keep, source, read)
         return [row for batch in batches for row in batch]
+
+    def _store_predictions(
+        self,
+        model: "Model",
+        dataset: "Dataset | str | None",
+        name: str,
+        top: int,
+        min_probability: float,
+        keep: Sequence[str],
+        source: DocumentSource | None,
+        read: ReadOptions | None,
+    ) -> Iterator[list[dict[str, Any]]]:
+        """In batches, for the command line to stream."""
+        from medgraph.workspace.dataset import Dataset
+        from medgraph.workspace.predicting import StoringPredictor
+
+        predictor = StoringPredictor(self._session, model, name, top, min_probability, keep)
+        chosen = dataset.name if isinstance(dataset, Dataset) else dataset
+        if source is None:
+            return predictor.of_dataset(self.dataset(chosen).name)
+        return predictor.of_source(source, chosen, read)
 
     def suggest(
         self, dataset: "Dataset | None" = None, limit: int = 20, kinds: Sequence[str] = ()
     ) -> dict[str, list[dict[str, Any]]]:
-        """What to fix next: unmatched `phrases`, doubtful `labels`, and `unlabelled` documents worth a label."""
+        """Rank what a curator should fix next.
+
+        Parameters
+        ----------
+        dataset : Dataset, optional
+            Not needed if there is only one.
+        limit : int
+            How many of each kind to give.
+        kinds : list of str
+            Some of unmatched "phrases", doubtful "labels", and "unlabelled" documents worth a label.
+
+        Returns
+        -------
+        dict
+            The suggestions of each kind, best first.
+        """
         from medgraph.curation.suggesting import suggest
 
         return suggest((self.dataset() if dataset is None else dataset).export(words=True), limit, kinds)
 
-    def curator(self, by: str | None = None) -> Curator:
-        """`by` is recorded with each edit; by default the login name."""
+    def curator(self, by: str | None = None) -> "Curator":
+        """Edit concepts, terms, links and labels.
+
+        Parameters
+        ----------
+        by : str, optional
+            Who is recorded with each edit; by default the login name.
+
+        Returns
+        -------
+        Curator
+            Its methods make the edits.
+        """
+        from medgraph.workspace.curation import Curator
+
         return Curator(self._session, by)
 
     def query(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
-        """Run a query of the library. Concepts may be given by name."""
+        """Run a query of the library.
+
+        Parameters
+        ----------
+        name : str
+            The query.
+        **parameters
+            Its parameters. Concepts may be given by name.
+
+        Returns
+        -------
+        list of dict
+            Every row, unless a `limit` is given.
+        """
         from medgraph.workspace.exploring import run_query
 
         return run_query(self._session, name, parameters)
 
+    def preview(self, name: str, /, **parameters: Any) -> tuple[list[dict[str, Any]], bool]:
+        """Run a query of the library for as many rows as suit a screen.
+
+        Parameters
+        ----------
+        name : str
+            The query.
+        **parameters
+            As for `query`.
+
+        Returns
+        -------
+        rows : list of dict
+            Those within the given `limit`, or else the query's own.
+        shortened : bool
+            Whether there are more.
+        """
+        from medgraph.workspace.exploring import preview_query
+
+        return preview_query(self._session, name, parameters)
+
     def browser_link(self, document: str | None = None, dataset: str | None = None) -> str:
+        """Bring the stored graphs up to date, and make a link to Neo4j Browser.
+
+        Parameters
+        ----------
+        document : str, optional
+            The id of a document whose graph the link opens.
+        dataset : str, optional
+            Only this dataset.
+
+        Returns
+        -------
+        str
+            The link.
+        """
         from medgraph.workspace.exploring import browser_link
 
         return browser_link(self._session, document, dataset)
+
+
+def _file_of(source: StrPath) -> Path | None:
+    """None for a built-in vocabulary."""
+    path = Path(source).expanduser()
+    return path.resolve() if path.exists() else None

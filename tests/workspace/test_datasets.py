@@ -135,7 +135,7 @@ def test_a_dataset_remembers_its_options(workspace, notes_file):
     dataset = workspace.ingest(notes_file, "notes", extract=ExtractOptions(types=["chemical"]))
     assert dataset.similarity_matrix().concepts == ["M1", "M2"]
     assert workspace.train(dataset="notes").options.types == ("chemical",)
-    assert workspace.train(notes_file, dataset="notes").options.types == ()
+    assert workspace.train(notes_file, dataset="notes").options.types == ("chemical",)
 
 
 def test_graphs_can_wait_until_they_are_asked_for(workspace, notes_file, cypher):

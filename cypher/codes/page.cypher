@@ -1,0 +1,11 @@
+// The next codes of a set: id, name, terms, parents, level and position.
+// $code_set: the set's key
+// $after: the last id of the page before
+// $size: how many
+MATCH (code:Code) USING INDEX SEEK code:Code(code_set, id)
+WHERE code.code_set = $code_set AND code.id > $after AND code.vanished IS NULL
+WITH code ORDER BY code.id LIMIT $size
+RETURN collect([
+  code.id, coalesce(code.name, code.id), coalesce(code.terms, []), [(code)-[:UNDER]->(parent) | parent.id],
+  coalesce(code.level, 1), coalesce(code.position, 2147483647)
+]) AS codes

@@ -1,0 +1,147 @@
+"""Bringing a stored dataset up to date. Each step looks first, and takes the write lock only if it has work."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from medgraph._util.arrays import fingerprint
+from medgraph._util.parallel import map_batches
+from medgraph._util.progress import track
+from medgraph._util.texts import in_batches
+from medgraph.classify.core.corpus import Corpus
+from medgraph.errors import InputError
+from medgraph.extract.extractor import Extractor
+from medgraph.extract.vocabulary.index import rules_version
+from medgraph.graphs.matrices import Matrix
+from medgraph.store.connection import Step
+from medgraph.store.datasets import DatasetState, StoredDocument, read_page, read_state, write_state
+from medgraph.store.mentions import mention_writes
+from medgraph.workspace.ingestion import finish_pending
+from medgraph.workspace.readiness import ready
+from medgraph.workspace.session import Session
+from medgraph.workspace.vocabulary import current_extractor
+
+T = TypeVar("T")
+
+
+class Refreshed(NamedTuple):
+    state: DatasetState
+    extractor: Extractor  # which found the stored mentions
+
+
+class _ChangedMeanwhile(InputError):
+    pass
+
+
+class DatasetRefresher:
+    def __init__(self, session: Session, name: str) -> None:
+        self._session, self._name = session, name
+
+    def settle(self) -> DatasetState:
+        """Finish an interrupted ingest, and tie up what edits in plain Cypher left loose."""
+        ready(self._session)
+        state = self._state()
+        if not state.pending and not self._loose_ends():
+            return state
+        with self._session.writing():
+            state = self._state()
+            if state.pending:
+                finish_pending(self._session, state)
+            self._session.database.together(self._loose_ends())
+            return self._state()
+
+    def refresh(self, scheduler: str | None = None) -> Refreshed:
+        """As `settle`, and extract the documents again if the vocabulary or the options have changed."""
+        state = self.settle()
+        extractor = current_extractor(self._session, state.extract_options)
+        if state.extracted == _version(extractor):
+            return Refreshed(state, extractor)
+        with self._session.writing():
+            state = self.settle()
+            extractor = current_extractor(self._session, state.extract_options)
+            if state.extracted != _version(extractor):
+                # Neo4j is the slow end, so local worker processes would not pay.
+                counted = map_batches(_count, extractor, self.batches(state), scheduler, workers=1)
+                state = self._write(extractor, self._writes(extractor, counted))
+            return Refreshed(state, extractor)
+
+    def store_mentions(
+        self,
+        state: DatasetState,
+        extractor: Extractor,
+        counted: Iterable[tuple[list[StoredDocument], dict[str, Matrix]]],
+    ) -> DatasetState:
+        """As `refresh`, for a caller that has extracted every document in this state itself."""
+        writes = list(self._writes(extractor, counted))
+        if not writes and state.extracted == _version(extractor):
+            return state
+        with self._session.writing():
+            self.require_unchanged(state)
+            return self._write(extractor, writes)
+
+    def undisturbed(self, read: Callable[[], T]) -> T:
+        """Read without the lock. If a writer came between, as `require_unchanged` finds, read again with it."""
+        try:
+            return read()
+        except _ChangedMeanwhile:
+            with self._session.writing():
+                return read()
+
+    def require_unchanged(self, state: DatasetState) -> None:
+        if self._state() != state:
+            raise _ChangedMeanwhile(f"The dataset {self._name} was edited while it was read. Try again.")
+
+    def batches(self, state: DatasetState) -> Iterator[list[StoredDocument]]:
+        pages = (read_page(self._session.database, page) for page in track(state.pages(), "Documents"))
+        return in_batches((row for page in pages for row in page), lambda row: len(row.text))
+
+    def _state(self) -> DatasetState:
+        if state := read_state(self._session.database, self._name):
+            return state
+        raise InputError(f"There is no dataset {self._name}. See `medgraph dataset list`.")
+
+    def _loose_ends(self) -> list[Step]:
+        steps: list[Step] = []
+        for ends in self._session.database.run("dataset/loose_ends", dataset=self._name):
+            if ends["unplaced"]:
+                steps.append(("dataset/adopt", {"dataset": self._name}))
+            if ends["labels"]:
+                steps.append(("dataset/overrule_labels", {"dataset": self._name, "labels": ends["labels"]}))
+        return steps
+
+    def _writes(
+        self, extractor: Extractor, counted: Iterable[tuple[list[StoredDocument], dict[str, Matrix]]]
+    ) -> Iterator[list[Step]]:
+        for documents, counts in counted:
+            yield from mention_writes(self._name, documents, counts, extractor.vocabulary)
+
+    def _write(self, extractor: Extractor, writes: Iterable[list[Step]]) -> DatasetState:
+        database = self._session.database
+        write_state(
+            database, self._name, extracted=None
+        )  # until all are written, they are no one extractor's
+        database.write_all(writes)
+        write_state(database, self._name, extracted=_version(extractor))
+        return self._state()
+
+
+def settled_datasets(session: Session) -> list[str]:
+    """The names of all datasets, after each is settled and any interrupted deletion is finished."""
+    ready(session)
+    database = session.database
+    for name in database.value("dataset/names"):
+        if (state := read_state(database, name)) and state.pending:
+            with session.writing():
+                if (state := read_state(database, name)) and state.pending:
+                    finish_pending(session, state)
+    names = list(database.value("dataset/names"))
+    for name in names:
+        DatasetRefresher(session, name).settle()
+    return names
+
+
+def _version(extractor: Extractor) -> str:
+    return fingerprint(extractor.fingerprint, rules_version())
+
+
+def _count(extractor: Extractor, documents: list[StoredDocument]) -> dict[str, Matrix]:
+    return Corpus.read(extractor, [document.text for document in documents], words=False).counts
