@@ -99,7 +99,7 @@ def test_evaluate_on_folds_and_on_a_test_file(workspace, notes_file, tmp_path, c
         ("id,text\n1,a\n", [], "no labels"),
         ("id,text,label\n1,,x\n2, ,y\n", [], "any text"),
         ("id,text,label\n1,a,x\n2,b,y\n", ["--group", "patient"], "no column 'patient'"),
-        ("id,text,label\n1,a,x\n2,b,y\n", ["--set", "C=-1"], "above 0"),
+        ("id,text,label\n1,a,x\n2,b,y\n", ["--set", "C=-1"], "The 'C' parameter"),
         ("id,text,label\n1,a,x\n2,b,y\n", ["--drop-sections", "nope"], "not a section"),
     ],
 )
