@@ -1,11 +1,12 @@
 """Training the `prototype` method, in its published and its improved form."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
+from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.decision import Decision
 from medgraph.classify.core.labels import Labels
 from medgraph.classify.core.stacking import calibrate
@@ -130,11 +131,18 @@ def _held_out_terms(
 def reference_frequencies(task: TrainingSet, weighting: VectorWeighting) -> Matrix:
     """Classes by concepts: each class's references as one text, which also names its anchors."""
     classes = len(task.labels.classes)
-    texts = weighting.frequencies(task.references).tocoo()
+    texts = weighting.frequencies(_with_conditionals(task.references)).tocoo()
     anchors = tally(task.anchor_classes, task.anchors, classes)
     named = with_ancestors(anchors, task.corpus.vocabulary.hierarchy, weighting.decay).tocoo()
     cells = np.append(task.reference_classes[texts.row], named.row), np.append(texts.col, named.col)
     return Matrix(sparse.coo_array((np.append(texts.data, named.data), cells), shape=(classes, WIDTH)))
+
+
+def _with_conditionals(references: Corpus) -> Corpus:
+    """A reference is about no patient, so "if you have asthma" describes its class. A denial does not."""
+    affirmed, conditional = references.counts["count"], references.counts["hypothetical"]
+    moved = {"count": affirmed + conditional, "hypothetical": Matrix(conditional.shape, dtype=np.float32)}
+    return replace(references, counts=references.counts | moved)
 
 
 def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, form: Form) -> PrototypeSpace:

@@ -87,3 +87,30 @@ def test_the_improved_form_solves_a_program_only_with_enough_documents_a_class(
     estimator = PrototypeClassifier(vocabulary).fit(texts, ["heart"] * copies + ["lung"] * copies)
     assert ("constraints_held" in estimator.model_.facts) == solved
     assert estimator.predict(["angina", "asthma"]).tolist() == ["heart", "lung"]
+
+
+@pytest.mark.parametrize(
+    "knowledge",
+    [
+        {"anchors": {"asthma": "Asthma"}},
+        {"references": {"asthma": "If you have asthma, rest. It is not angina."}},
+    ],
+)
+def test_one_affirming_sentence_decides_and_no_other_does(vocabulary, knowledge):
+    random = np.random.default_rng(0)
+    terms = ["fever", "angina", "cough", "aspirin", "pneumonia", "heart failure", "myocarditis"]
+    notes = [
+        f"Day {day}. " + " ".join(f"She has {term}." for term in random.choice(terms, 12))
+        for day in range(130)
+    ]
+    texts = [f"{note} She has asthma." if at % 4 == 0 else note for at, note in enumerate(notes[:100])]
+    labels = [["asthma"] if at % 4 == 0 else [] for at in range(100)]
+    model = PrototypeClassifier(vocabulary, **knowledge).fit(texts, labels).model_
+    for sentence, expected in (
+        ("She has asthma.", ["asthma"]),
+        ("She denies asthma.", []),
+        ("Her mother has asthma.", []),
+        ("Return if asthma develops.", []),
+    ):
+        new = [text for note in notes[100:] for text in (f"{sentence} {note}", f"{note} {sentence}")]
+        assert model.predict(new) == [expected] * 60, sentence
