@@ -100,7 +100,7 @@ def _of_saved_model(path: str, test: str | None, **how: Any) -> "Evaluation":
 
 def _print_evaluation(result: "Evaluation") -> None:
     click.echo(f"{result.protocol}, in per cent\n")
-    print_table(result.summary())
+    print_table(result.summary(brief=True))
     for note in result.notes():
         click.echo(f"\n{click.wrap_text(plain(note), 110)}")
     for title, rows in result.tables():

@@ -85,8 +85,13 @@ class Evaluation:
             "methods": self.methods,
         }
 
-    def summary(self) -> list[Row]:
+    def summary(self, brief: bool = False) -> list[Row]:
         """Compare the methods.
+
+        Parameters
+        ----------
+        brief : bool, default False
+            Leave out the figures that say little about this kind of task, as the command does.
 
         Returns
         -------
@@ -95,7 +100,7 @@ class Evaluation:
         """
         rows = []
         for name, figures in self.methods.items():
-            row = {"method": name, **self._main_figures(figures)}
+            row = {"method": name, **self._main_figures(figures, brief)}
             if BASELINE in self.methods:
                 row[f"p against {BASELINE}"] = "" if name == BASELINE else f"{figures['p_value']:.2g}"
             rows.append(row | {"seconds": round(figures["seconds"], 1)})
@@ -118,7 +123,8 @@ class Evaluation:
             tables.append(Table(f"{name}, by how many training documents have the label", rows))
         if self.by:
             rows = [
-                {self.by: each["value"], "documents": each["documents"]} | self._main_figures(each)
+                {self.by: each["value"], "documents": each["documents"]}
+                | self._main_figures(each, brief=True)
                 for each in figures["by"]
             ]
             tables.append(Table(f"{name}, by {self.by}", rows))
@@ -182,7 +188,7 @@ class Evaluation:
             "evaluation",
             path,
             evaluation=self.to_dict(),
-            summary=self.summary(),
+            summary=self.summary(brief=True),
             notes=self.notes(),
             tables=self.tables(),
             telling=[{"label": label, "concepts": "; ".join(names)} for label, names in telling],
@@ -193,7 +199,7 @@ class Evaluation:
     def _repr_html_(self) -> str:
         from medgraph.report.html import fragment
 
-        return fragment("table", self.summary())
+        return fragment("table", self.summary(brief=True))
 
     @property
     def _first(self) -> dict[str, Any]:
@@ -205,7 +211,7 @@ class Evaluation:
             return rows
         return sorted(rows, key=lambda row: -row["support"])[:_LABELS_SHOWN]
 
-    def _main_figures(self, figures: dict[str, Any]) -> Row:
+    def _main_figures(self, figures: dict[str, Any], brief: bool) -> Row:
         values = headline(figures)
         row = {
             _TITLES[self.leading]: _percent(values[self.leading]),
@@ -218,6 +224,8 @@ class Evaluation:
             row |= {"macro F1": _percent(values["macro_f1"]), "MAP": _percent(values["map"])}
             if len(self._first["classes"]) > _LABELS_SHOWN:
                 row |= {f"P@{count}": _percent(value) for count, value in figures["precision_at"].items()}
+        if brief and self.leading in ("positive_f1", "micro_f1"):
+            return row
         usual = ("accuracy", "weighted_f1", "micro_f1", "macro_f1")
         return row | {_TITLES[name]: _percent(values[name]) for name in usual}
 
