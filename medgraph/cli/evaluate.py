@@ -90,7 +90,7 @@ def _of_saved_model(path: str, test: str | None, **how: Any) -> "Evaluation":
     from medgraph.classify.model import load_model
     from medgraph.evaluation.saved_model import evaluate_model
 
-    usable = {name: how.pop(name) for name in ("group", "positive", "by", "seed", "read")}
+    usable = {name: how.pop(name) for name in ("codes", "group", "positive", "by", "seed", "read")}
     if not test or any(how.values()):
         raise click.UsageError(
             "With --model, give the labelled documents as --test FILE, and no option that concerns training."

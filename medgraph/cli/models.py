@@ -22,6 +22,12 @@ knowledge_options = options.together(
     ),
     options.codes,
     click.option(
+        "--roll-up",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Cut the codes to level N; ICD's categories are 1.",
+    ),
+    click.option(
         "--group", metavar="COLUMN", help="Keep documents together that share this column, such as a patient."
     ),
     click.option("--seed", type=click.IntRange(0), default=0, show_default=True),

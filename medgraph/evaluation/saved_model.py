@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from medgraph._util.files import StrPath
 from medgraph._util.label_spelling import label_key
 from medgraph._util.progress import log
 from medgraph.classify.core.corpus import Corpus
@@ -18,7 +19,10 @@ from medgraph.evaluation.outcome import Outcome, Tested
 from medgraph.evaluation.result import Evaluation
 from medgraph.evaluation.scoring import Run, column_values, score, strata_of
 from medgraph.evaluation.task_kind import positive_class
+from medgraph.loader.code_sets import load_code_set
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
+from medgraph.loader.rolling_up import rolled_up
+from medgraph.ontology.code_set import CodeSet
 
 
 def labelled_test_documents(documents: Iterable[Document]) -> list[Document]:
@@ -34,6 +38,7 @@ def evaluate_model(
     model: Model,
     test: DocumentSource,
     *,
+    codes: StrPath | CodeSet | None = None,
     group: str | None = None,
     positive: Any = None,
     by: str | None = None,
@@ -48,6 +53,8 @@ def evaluate_model(
         From `load_model` or from training.
     test : path, table or list
         The labelled documents.
+    codes : str, path or CodeSet, optional
+        The code set of a model that was trained with `roll_up`, by which the test labels are cut alike.
     group : str, optional
         A column, such as the patient, whose documents count as one in the intervals.
     positive : label, optional
@@ -65,6 +72,12 @@ def evaluate_model(
         The model's figures, under the name of its method.
     """
     documents = labelled_test_documents(read_documents(test, read))
+    if level := model.facts.get("roll_up"):
+        if codes is None:
+            raise InputError(
+                f"The model's codes are cut to level {level}. Give --codes, to cut the test labels too."
+            )
+        documents = rolled_up(documents, load_code_set(codes), level)
     labels, strata = _as_the_model_has_them(model, documents), strata_of(documents, by)
     positive_column = positive_class(labels, positive)
     texts = [document.full_text for document in documents]

@@ -1,14 +1,14 @@
 """Training and evaluating on what the database holds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from medgraph._util.label_spelling import label_key
 from medgraph._util.progress import log
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labelled_corpus import LabelledCorpus, training_set_of
-from medgraph.classify.core.training_set import Knowledge, labelled_pairs, require_two_classes
+from medgraph.classify.core.training_set import Knowledge, TrainingSet, labelled_pairs, require_two_classes
 from medgraph.classify.estimators import ConceptClassifier
 from medgraph.classify.model import Model
 from medgraph.classify.prototype.scorer import PrototypeScorer
@@ -19,6 +19,7 @@ from medgraph.evaluation.run import Plan, evaluate_documents
 from medgraph.evaluation.saved_model import labelled_test_documents
 from medgraph.extract.options import ExtractOptions
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
+from medgraph.loader.rolling_up import check_level, rolled_up
 from medgraph.ontology.code_set import CodeSet
 from medgraph.store.code_sets import read_code_set
 from medgraph.store.datasets import read_state
@@ -57,6 +58,7 @@ class TrainingRequest:
     read: ReadOptions | None = None
     extract: ExtractOptions | None = None
     codes: GivenCodes | None = None
+    roll_up: int | None = None
 
     @classmethod
     def gather(
@@ -69,14 +71,17 @@ class TrainingRequest:
         read: ReadOptions | None,
         extract: ExtractOptions | None,
         codes: Codes | None,
+        roll_up: int | None,
     ) -> Self:
+        if roll_up is not None:
+            check_level(roll_up)
         encoding = (read or ReadOptions()).encoding
         texts, concepts = (
             labelled_pairs(references, "references", encoding),
             labelled_pairs(anchors, "anchors", encoding),
         )
         given = None if codes is None else GivenCodes(codes)
-        return cls(source, dataset, texts, concepts, group, read, extract, given)
+        return cls(source, dataset, texts, concepts, group, read, extract, given, roll_up)
 
     @property
     def described_labels(self) -> list[Any]:
@@ -93,9 +98,11 @@ def train(session: Session, request: TrainingRequest, estimator: ConceptClassifi
         stored = _stored(session, request)
         name, export = stored.name, stored.export(estimator.uses_words, request.extract)
         codes = stored.codes()
-    task, _ = training_set_of(export, request.group, request.references, request.anchors, codes)
+    task, _ = _training_set(export, request, codes)
     log.info("Training on %s documents", f"{len(task.labels):,}")
     model = estimator.train(task)
+    if request.roll_up:
+        model = replace(model, facts=model.facts | {"roll_up": request.roll_up})
     if isinstance(model.scorer, PrototypeScorer):
         references, prototypes = references_of(task, model), prototypes_of(model.scorer, model)
         with session.writing():
@@ -115,13 +122,8 @@ def evaluate(
         )
     held_out = [] if test is None else labelled_test_documents(read_documents(test, request.read))
     stored = _stored(session, request)
-    task, documents = training_set_of(
-        _with_documents(stored.export(True, request.extract), held_out),
-        request.group,
-        request.references,
-        request.anchors,
-        stored.codes(),
-    )
+    export = _with_documents(stored.export(True, request.extract), held_out)
+    task, documents = _training_set(export, request, stored.codes())
     corrected = [edit["document"] for edit in _label_edits(session, stored.name)]
     result = evaluate_documents(plan, task, documents, len(held_out), corrected)
     if store:
@@ -135,6 +137,22 @@ def evaluate(
                 result.predictions(method),
             )
     return result
+
+
+def _training_set(
+    export: LabelledCorpus, request: TrainingRequest, codes: CodeSet | None
+) -> tuple[TrainingSet, list[Document]]:
+    references, anchors = request.references, request.anchors
+    if level := request.roll_up:
+        if codes is None:
+            raise InputError("--roll-up needs the labels' code set. Name it with --codes, such as icd10cm.")
+        export = export._replace(documents=rolled_up(export.documents, codes, level))
+        references, anchors = (
+            [(cut, own) for label, own in pairs for cut in codes.rolled_up_labels([str(label)], level)]
+            for pairs in (references, anchors)
+        )
+        codes = codes.cut_to(level)
+    return training_set_of(export, request.group, references, anchors, codes)
 
 
 def _stored(session: Session, request: TrainingRequest) -> Dataset:

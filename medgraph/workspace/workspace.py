@@ -336,6 +336,7 @@ class Workspace:
         references: "Knowledge" = None,
         anchors: "Knowledge" = None,
         codes: "Codes | None" = None,
+        roll_up: int | None = None,
         group: str | None = None,
         read: ReadOptions | None = None,
         extract: ExtractOptions | None = None,
@@ -357,6 +358,8 @@ class Workspace:
             Concepts that stand for each class.
         codes : str, path or CodeSet, optional
             The code set of the labels, as in `ingest`; by default the dataset's.
+        roll_up : int, optional
+            Cut the codes to this level. ICD's three-character categories are level 1.
         group : str, optional
             A column, such as the patient, whose documents stay together in the inner folds.
         read : ReadOptions, optional
@@ -375,7 +378,7 @@ class Workspace:
 
         estimator = training.make_estimator(method, parameters)
         request = training.TrainingRequest.gather(
-            source, dataset, references, anchors, group, read, extract, codes
+            source, dataset, references, anchors, group, read, extract, codes, roll_up
         )
         return training.train(self._session, request, estimator)
 
@@ -395,6 +398,7 @@ class Workspace:
         references: "Knowledge" = None,
         anchors: "Knowledge" = None,
         codes: "Codes | None" = None,
+        roll_up: int | None = None,
         group: str | None = None,
         store: bool = False,
         seed: int = 0,
@@ -431,6 +435,8 @@ class Workspace:
             Concepts that stand for each class.
         codes : str, path or CodeSet, optional
             The code set of the labels, as in `ingest`; by default the dataset's.
+        roll_up : int, optional
+            Cut the codes to this level. ICD's three-character categories are level 1.
         group : str, optional
             A column, such as the patient, whose documents stay on one side of every split.
         store : bool, default False
@@ -451,7 +457,7 @@ class Workspace:
         from medgraph.workspace import training
 
         request = training.TrainingRequest.gather(
-            source, dataset, references, anchors, group, read, extract, codes
+            source, dataset, references, anchors, group, read, extract, codes, roll_up
         )
         names = [methods] if isinstance(methods, str) else methods
         plan = Plan(names, folds, seed, settings or {}, split_by, test_from, positive, by)
