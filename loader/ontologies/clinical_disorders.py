@@ -30,8 +30,9 @@ _THINGS = ("A", "B", "D")  # MeSH's anatomy, organisms and chemicals, which no d
 _SYMPTOMS = "C23"
 _CONGENITAL = "C16"
 _INITIALS = re.compile(r"\S*[A-Z]\S*[A-Z\d]\S*|\S{1,3}")
-# Mondo's synonyms include gene symbols, initials in lower case ("soft", "gave") and remarks in brackets.
-_UNSAFE_SYNONYM = re.compile(rf"{_INITIALS.pattern}|[a-z]{{1,6}}|.*\)")
+# Mondo's synonyms include gene symbols, initials in lower case ("soft", "gave") and remarks in brackets,
+# and HPO has "bone nose" for a fractured one.
+_UNSAFE_SYNONYM = re.compile(rf"{_INITIALS.pattern}|[a-z]{{1,6}}|.*\)|bone .*")
 
 
 @dataclass(frozen=True)

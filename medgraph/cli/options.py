@@ -131,7 +131,7 @@ def extraction(command: Command) -> Command:
 
     @wraps(command)
     def gathered(
-        short_forms: str | None, no_spelling: bool, quickumls_index: str | None, **given: Any
+        short_forms: str | None, no_spelling: bool, nested: bool, quickumls_index: str | None, **given: Any
     ) -> Any:
         from medgraph.loader.knowledge import read_short_forms
 
@@ -145,6 +145,8 @@ def extraction(command: Command) -> Command:
             chosen["short_forms"] = read_short_forms(short_forms)
         if no_spelling:
             chosen["spelling"] = False
+        if nested:
+            chosen["nested"] = True
         return command(extract=ExtractOptions(**chosen) if chosen else None, **given)
 
     return together(
@@ -155,6 +157,7 @@ def extraction(command: Command) -> Command:
             "--short-forms", metavar="FILE", help="Your own short forms, as lines of `form = meaning`."
         ),
         click.option("--no-spelling", is_flag=True, help="Do not correct misspellings."),
+        click.option("--nested", is_flag=True, help="Also give the terms inside a longer one."),
         click.option(
             "--extractor",
             "engine",

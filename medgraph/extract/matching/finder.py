@@ -1,12 +1,10 @@
 """Finds the terms in a batch of words, with the engine and the options that the user chose."""
 
-from functools import partial
-
 import numpy as np
 
 from medgraph._util.arrays import distinct, positions_in
 from medgraph.errors import InputError
-from medgraph.extract.matching.matcher import Matches, match_terms, with_short_forms
+from medgraph.extract.matching.matcher import Matcher, Matches, with_short_forms
 from medgraph.extract.matching.rearrangements import Rearranger
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.text.lexicon import Lexicon
@@ -20,13 +18,17 @@ class ConceptFinder:
     def __init__(self, vocabulary: Vocabulary, options: ExtractOptions, plain: Lexicon) -> None:
         """`plain` is a lexicon that corrects no spelling."""
         self.vocabulary, self.options = vocabulary, options
-        self._rearranger = Rearranger(plain)
         self._allowed = vocabulary.of_types(options.types) if options.types else None
         own_texts = [*vocabulary.curated_texts(), *options.short_forms]
         self._own_words = distinct(tokenise(own_texts, plain).words.spelled)
-        self._short_forms = [self._own_short_forms(plain)] if options.short_forms else []
-        curated = [vocabulary.curated_terms] if vocabulary.curated_texts() else []
-        self._tables = [vocabulary.index.terms, *curated, *self._short_forms]
+        tables = [vocabulary.index.terms] if options.engine == "builtin" else []
+        if vocabulary.curated_texts() or not tables:
+            tables.append(vocabulary.curated_terms)
+        if options.short_forms:
+            tables.append(self._own_short_forms(plain))
+        self._matcher = Matcher(
+            tables, Rearranger(plain), vocabulary.loaded_hierarchy, self._allowed, vocabulary.silenced
+        )
         self.lexicon = Lexicon(
             vocabulary.language, vocabulary.index.dictionary, self._correct if options.spelling else None
         )
@@ -38,13 +40,16 @@ class ConceptFinder:
 
     def find(self, tokens: Tokens) -> Matches:
         """The tokens must come from `lexicon`."""
-        vocabulary, allowed = self.vocabulary, self._allowed
-        match = partial(match_terms, tokens, self._rearranger.apply(tokens), vocabulary.loaded_hierarchy)
+        matches = self._matcher.outermost(tokens)
         if self._quickumls:
-            curated = match([vocabulary.curated_terms, *self._short_forms])
-            return self._quickumls.match(tokens, curated, allowed).only(allowed)
-        matches = match(self._tables, allowed, vocabulary.silenced)
-        return with_short_forms(tokens, matches).only(allowed)
+            return self._quickumls.match(tokens, matches, self._allowed).only(self._allowed)
+        return with_short_forms(tokens, matches).only(self._allowed)
+
+    def with_nested(self, tokens: Tokens, matches: Matches) -> Matches:
+        """The matches and, if the options ask for them, the terms inside them."""
+        if not self.options.nested:
+            return matches
+        return matches.with_inner(self._matcher.inside(tokens, matches.spans).only(self._allowed))
 
     def _correct(self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray) -> dict[int, str]:
         doubtful = doubtful & (positions_in(self._own_words, hashes) < 0)

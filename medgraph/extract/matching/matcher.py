@@ -1,14 +1,16 @@
 """From words to concepts: the longest term wins, and case, spelling and context choose its meaning."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from medgraph._util.arrays import distinct, positions_in, run_starts, spread
+from medgraph._util.arrays import distinct, hash_strings, positions_in, run_starts, spread
 from medgraph.extract.matching.abbreviations import defined_short_forms
 from medgraph.extract.matching.credibility import credible
-from medgraph.extract.matching.rearrangements import Rearranged
+from medgraph.extract.matching.paraphrases import paraphrases, shared_words
+from medgraph.extract.matching.rearrangements import Rearranged, Rearranger
 from medgraph.extract.text.bits import has, lacks
 from medgraph.extract.text.phrases import Spans, leftmost_longest
 from medgraph.extract.text.tokens import Tokens
@@ -19,7 +21,9 @@ from medgraph.ontology.hierarchy import Hierarchy, pair, unpair
 # A candidate's score: each of these outweighs all below it, down to the term's standing.
 _EXACT, _CURATED, _LITERAL, _SUPPORT = 512, 256, 128, 16
 _AS_WRITTEN = 4096  # marks a term that was not rearranged, and gives no advantage
+_LIST_ITEM = _EXACT + _LITERAL + 4 * _SUPPORT  # in "colon and breast cancer", the cancer beats the colon
 _CONTEXT_HOPS = 2
+_CONJUNCTIONS = hash_strings(["and", "or"])
 
 
 class Matches(NamedTuple):
@@ -31,6 +35,13 @@ class Matches(NamedTuple):
         renumbered[rows] = np.arange(len(rows))
         owners = renumbered[self.rivals[0]]
         return Matches(self.spans.take(rows), (owners[owners >= 0], self.rivals[1][owners >= 0]))
+
+    def with_inner(self, inner: "Matches") -> "Matches":
+        """In text order, each term before those inside it."""
+        spans = Spans.joined([self.spans, inner.spans])
+        owners = np.append(self.rivals[0], inner.rivals[0] + len(self.spans.first))
+        both = Matches(spans, (owners, np.append(self.rivals[1], inner.rivals[1])))
+        return both.take(np.argsort(spans.first, kind="stable"))
 
     def only(self, allowed: np.ndarray | None) -> "Matches":
         """Without the blocked phrases, and the concepts that are not allowed."""
@@ -54,23 +65,69 @@ def _joined(parts: Sequence[_Candidates]) -> _Candidates:
     return _Candidates(Spans.joined(spans), np.concatenate(scores))
 
 
-def match_terms(
-    tokens: Tokens,
-    reordered: list[Rearranged],
-    hierarchy: Hierarchy,
-    tables: Sequence[TermTable],
-    allowed: np.ndarray | None = None,
-    silenced: np.ndarray | None = None,
-) -> Matches:
+@dataclass(frozen=True)
+class Matcher:
     """Both masks are over concepts. `allowed` settles an ambiguity and never shortens a match; the
     loaded terms of a `silenced` concept are no terms."""
-    parts = [_as_written(tokens, table) for table in tables]
-    parts += [part for table in tables for part in _rearranged(reordered, table)]
-    found = _joined(parts)
-    if silenced is not None:
-        found = found.where(~silenced[found.spans.value] | (found.score & terms.STANDING >= terms.CURATED))
-    found = _without_outgrown(_without_blocked_terms(found, len(tokens)), len(tokens))
-    return Matches(*_disambiguate(tokens, _longest(found, len(tokens)), hierarchy, allowed))
+
+    tables: Sequence[TermTable]
+    rearranger: Rearranger
+    hierarchy: Hierarchy
+    allowed: np.ndarray | None = None
+    silenced: np.ndarray | None = None
+
+    def outermost(self, tokens: Tokens) -> Matches:
+        found = _without_outgrown(self._candidates(tokens, nested=False), len(tokens))
+        return Matches(*_disambiguate(tokens, _longest(found, len(tokens)), self.hierarchy, self.allowed))
+
+    def inside(self, tokens: Tokens, outer: Spans) -> Matches:
+        """The terms of other concepts within the spans, which must be in text order and not overlap."""
+        found = self._candidates(tokens, nested=True)
+        first, stop, concept = found.spans
+        around = np.searchsorted(outer.first, first, "right") - 1
+        low, high, named = (np.append(column, 0)[around] for column in outer)
+        found = found.where((stop <= high) & (stop - first < high - low) & (concept != named))
+        inner = Matches(*_disambiguate(tokens, found, self.hierarchy, self.allowed))
+        # Of several wordings of one concept within a span, the first and longest serves.
+        around = np.searchsorted(outer.first, inner.spans.first, "right")
+        return inner.take(np.sort(np.unique(pair(around, inner.spans.value + 1), return_index=True)[1]))
+
+    def _candidates(self, tokens: Tokens, nested: bool) -> _Candidates:
+        written = _joined([_as_written(tokens, table) for table in self.tables])
+        reordered = self.rearranger.apply(tokens)
+        parts = [written, *(part for table in self.tables for part in _rearranged(reordered, table))]
+        parts += _paraphrased(tokens, self.tables, written.spans, nested)
+        found = _joined(parts)
+        if self.silenced is not None:
+            found = found.where(
+                ~self.silenced[found.spans.value] | (found.score & terms.STANDING >= terms.CURATED)
+            )
+        return _without_blocked_terms(found, len(tokens))
+
+
+def _paraphrased(
+    tokens: Tokens, tables: Sequence[TermTable], written: Spans, nested: bool
+) -> list[_Candidates]:
+    """A paraphrase may take in terms that are written out, but may not be one or cut through one."""
+    size = len(tokens)
+    in_term, joined = np.zeros(size, bool), np.zeros(size + 1, bool)  # `joined`: to the word before
+    in_term[written.first] = True
+    longer = written.take(np.flatnonzero(written.stop - written.first > 1))
+    joined[spread(longer.first + 1, longer.stop - longer.first - 1)[1]] = True
+    in_term |= joined[:-1]
+    taken = np.sort(pair(longer.first, longer.stop))
+    conjunction = np.isin(tokens.words.folded, _CONJUNCTIONS).take(tokens.kind)
+    parts = []
+    for table in tables:
+        found = paraphrases(tokens, table.table, in_term)
+        items = shared_words(tokens, table.table, found, conjunction)
+        whole = nested | (~joined[found.first] & ~joined[found.stop])
+        found = found.take(np.flatnonzero(whole & (positions_in(taken, pair(found.first, found.stop)) < 0)))
+        for spans, bonus in ((found, 0), (items, _LIST_ITEM - _SUPPORT)):
+            owners, entries = table.entries(spans.value)
+            meant = spans.take(owners)._replace(value=table.concept[entries])
+            parts.append(_Candidates(meant, (table.traits[entries] + bonus).astype(np.int16)))
+    return parts
 
 
 def _without_blocked_terms(found: _Candidates, size: int) -> _Candidates:
@@ -142,8 +199,8 @@ def _rearranged(reordered: list[Rearranged], table: TermTable) -> list[_Candidat
         rows, entries = rows[entries >= 0], entries[entries >= 0]
         traits = table.traits[entries]
         score = _score(traits)
-        if witnesses is not None:  # in "colon and breast cancer", the cancer beats the colon
-            score += _EXACT + _LITERAL + 4 * _SUPPORT
+        if witnesses is not None:
+            score += _LIST_ITEM
         plain = (traits >= terms.SYNONYM) & (traits <= terms.CURATED)
         parts.append(_Candidates(Spans(first[rows], stop[rows], table.concept[entries]), score).where(plain))
     return parts
@@ -152,8 +209,8 @@ def _rearranged(reordered: list[Rearranged], table: TermTable) -> list[_Candidat
 def _disambiguate(
     tokens: Tokens, found: _Candidates, hierarchy: Hierarchy, allowed: np.ndarray | None
 ) -> tuple[Spans, tuple[np.ndarray, np.ndarray]]:
-    found = found.take(np.argsort(found.spans.first, kind="stable"))
-    new_span = run_starts(found.spans.first)
+    found = found.take(np.argsort(pair(found.spans.first, len(tokens) - found.spans.stop), kind="stable"))
+    new_span = run_starts(found.spans.first, found.spans.stop)
     firsts, span = np.flatnonzero(new_span), new_span.cumsum() - 1
     spans = found.spans.take(firsts)
     contested = np.zeros(len(firsts), bool)

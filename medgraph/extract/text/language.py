@@ -80,6 +80,31 @@ class Language:
         forms = _rewrite(spelled, self.rules["forms"])
         return list(map(self._equivalents.get, forms, forms))
 
+    def roots(self, general: Sequence[str]) -> list[str]:
+        """What each word shares with all that may stand for it in a paraphrase."""
+        stems = self._stems(general)
+        return list(map(self._same_root.get, stems, stems))
+
+    def _stems(self, general: Sequence[str]) -> list[str]:
+        # Read backwards, an ending comes first in its line, so the engine need not search for it.
+        lines = "\n".join([*general, ""])[::-1]
+        return self._ending.sub("\n", lines)[::-1].split("\n")[:-1]
+
+    @cached_property
+    def _ending(self) -> re.Pattern[str]:
+        endings = sorted(self.rules["endings"].split(), key=len, reverse=True)
+        whole = "|".join(word[::-1] for word in self.rules["whole_words"].split())
+        return re.compile(
+            f"\n(?!(?:{whole})\\b)(?:{'|'.join(ending[::-1] for ending in endings)})(?=\\w{{3}})"
+        )
+
+    @cached_property
+    def _same_root(self) -> dict[str, str]:
+        groups = [line.split() for line in self.rules["same_root"].splitlines()]
+        stems = iter(self._stems(self.generalise([word for group in groups for word in group])))
+        groups = [[next(stems) for _ in group] for group in groups]
+        return {stem: group[0] for group in groups for stem in group}
+
     @cached_property
     def _equivalents(self) -> dict[str, str]:
         groups = [line.split() for line in self.rules["equivalents"].splitlines()]

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -19,17 +20,27 @@ ABBREVIATED = 32
 ENGLISH = 64  # in the dictionary
 FREQUENT = 128  # among the dictionary's most frequent words
 
+# Bits of `Words.role`, the part that a word may play in a paraphrase.
+LINKING = 1
+MODIFIER = 2
+ADJECTIVE = 4
+VERB_LIKE = 8
+RIGID = 16
+
 _MOST_WORDS = 400_000
+_ROOT_MIX = np.uint64(0xBF58476D1CE4E5B9)  # keeps a root's hash apart from the word's own
 
 
 class Words(NamedTuple):
-    """Hashes of a word at four strengths of normalisation, and its shape."""
+    """Hashes of a word at five strengths of normalisation, its shape and its role."""
 
     cased: np.ndarray  # as written, less an acronym's plural
     folded: np.ndarray
     spelled: np.ndarray
     general: np.ndarray
+    root: np.ndarray  # 0 for a linking word
     shape: np.ndarray
+    role: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Words":
         return Words(*(column.take(rows) for column in self))
@@ -52,6 +63,17 @@ class Lexicon:
                 [FUNCTION_WORD, ABBREVIATED], [len(language.function_words), len(language.abbreviated)]
             ),
         )
+        roles = {
+            word: role
+            for name, role in (
+                ("never_skipped", 0),
+                ("rigid", RIGID),
+                ("modifiers", MODIFIER),
+                ("linking", LINKING),
+            )
+            for word in language.rules[name].split()
+        }
+        self._listed_roles = HashTable.build(hash_strings(list(roles)), np.array(list(roles.values())))
         self._lock = threading.Lock()
         self._forget()
 
@@ -108,9 +130,23 @@ class Lexicon:
             spelled_hashes[list(corrections)] = hash_strings(meant)
             for position, word in zip(corrections, meant, strict=True):
                 spelled[position] = word
-        general = _rehash(self.language.generalise(spelled), spelled, spelled_hashes)
+        general = self.language.generalise(spelled)
+        general_hashes = _rehash(general, spelled, spelled_hashes)
+        role = self._roles(folded, folded_hashes)
+        root = _rehash(self.language.roots(general), general, general_hashes) * _ROOT_MIX
+        root[role == LINKING] = 0
         cased = _rehash(stems, folded, folded_hashes)
-        return Words(cased, folded_hashes, spelled_hashes, general, shape.astype(np.uint8))
+        return Words(cased, folded_hashes, spelled_hashes, general_hashes, root, shape.astype(np.uint8), role)
+
+    def _roles(self, folded: list[str], hashes: np.ndarray) -> np.ndarray:
+        def ending_in(endings: str) -> np.ndarray:
+            return np.fromiter(map(str.endswith, folded, repeat(tuple(endings.split()))), bool, len(folded))
+
+        rules, listed = self.language.rules, self._listed_roles.get(hashes)
+        guessed = ending_in(rules["adjective_endings"]) * ADJECTIVE
+        verb_like = ending_in(rules["verb_endings"]) * VERB_LIKE
+        role = np.where(listed >= 0, listed, guessed)
+        return np.where(role == LINKING, role, role | verb_like).astype(np.uint8)
 
 
 def _rehash(words: list[str], before: list[str], hashes: np.ndarray) -> np.ndarray:

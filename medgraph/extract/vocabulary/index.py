@@ -29,6 +29,7 @@ from medgraph.extract.text.tokens import Tokens
 from medgraph.extract.vocabulary import terms
 from medgraph.extract.vocabulary.codes import SourceCodes
 from medgraph.extract.vocabulary.terms import TermCompiler, TermTable
+from medgraph.ontology import semantic_types
 from medgraph.ontology.hierarchy import Hierarchy
 
 if TYPE_CHECKING:
@@ -66,11 +67,23 @@ class Index:
     def build(cls, ontology: "Ontology", sources: "Sequence[Source]" = (), version: str = "") -> Self:
         import polars as pl
 
+        from medgraph.extract.vocabulary.shortened import shortened_names
+
         concepts = ontology.concepts
         language = Language.english()
         lexicon = Lexicon(language)
         compiler = TermCompiler(lexicon, int(concepts["terms"].list.len().sum()))
         known, usage = [hash_strings(language.spell(language.rules["spelled_right"].split()))], Counter[str]()
+        type_sets = concepts["types"].list.join("\x1f")
+        kinds = type_sets.unique().sort()
+        kind_lists = [kind.split("\x1f") if kind else [] for kind in kinds]
+        type_set = (type_sets.rank("dense") - 1).to_numpy().astype(np.int32)
+
+        def of_kind(*names: str) -> np.ndarray:
+            codes = frozenset(code for name in names for code in semantic_types.NAMED_SETS[name])
+            return np.array([semantic_types.passes(types, codes) for types in kind_lists]).take(type_set)
+
+        disorders, procedures = of_kind("disease"), of_kind("procedure")
         for piece in concepts.with_row_index().iter_slices(_CONCEPTS_AT_ONCE):
             rows = piece.select("index", "name", "terms", minor=pl.col("id").str.contains(MINOR_ID))
             rows = rows.explode("terms").drop_nulls("terms")
@@ -80,28 +93,33 @@ class Index:
                 np.where(minor, terms.MINOR_NAME, terms.NAME),
                 np.where(minor, terms.MINOR_SYNONYM, terms.SYNONYM),
             )
-            tokens = compiler.add(rows["terms"].to_list(), rows["index"].to_numpy(), standing)
+            numbers, words = rows["index"].to_numpy(), rows["terms"].str.count_matches(" ").to_numpy() + 1
+            # A procedure's two words mostly mean something else in another order: "tube feeding".
+            flexible = disorders[numbers] | (procedures[numbers] & (words > 2))
+            tokens = compiler.add(rows["terms"].to_list(), numbers, standing, flexible & ~minor)
             known.append(tokens.words.spelled)
             usage.update(_word_usage(tokens, ~minor, language))
-        tokens = compiler.add(*resolve_short_forms(read_short_forms(), compiler.look_up))
+        shortened = shortened_names(concepts, of_kind("organism"), of_kind("chemical"), language)
+        texts, numbers = shortened["text"].to_list(), shortened["index"].to_numpy()
+        known.append(compiler.add(texts, numbers, np.full(len(texts), terms.SHORTENED)).words.spelled)
+        texts, numbers, standing = resolve_short_forms(read_short_forms(), compiler.look_up)
+        tokens = compiler.add(texts, numbers, standing, disorders[numbers])
         known.append(tokens.words.spelled)
         usage.update(_word_usage(tokens, np.ones(len(tokens.origins), bool), language))
         idioms = phrases(language.rules["not_mentions"])
         compiler.add(idioms, np.full(len(idioms), terms.BLOCKED), np.full(len(idioms), terms.BUILT_IN_BLOCK))
-        type_sets = concepts["types"].list.join("\x1f")
-        kinds = type_sets.unique().sort()
         meta = {
             "fingerprint": fingerprint(version or ontology.fingerprint, rules_version()),
             "sources": [asdict(source) for source in sources or [ontology.source]],
             "language": language.rules,
-            "type_sets": [kind.split("\x1f") if kind else [] for kind in kinds],
+            "type_sets": kind_lists,
         }
         table = compiler.table()  # first, as it needs the most scratch memory
         return cls(
             meta,
             Strings.build(concepts["id"]),
             Strings.build(concepts["name"]),
-            (type_sets.rank("dense") - 1).to_numpy().astype(np.int32),
+            type_set,
             HashTable.build(_hashes(concepts["id"]), np.arange(len(concepts))),
             SourceCodes.build(concepts),
             Hierarchy.build(len(concepts), *ontology.numbered_links),

@@ -3,12 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
 
 from medgraph._util.arrays import Arrays, HashTable, nest, run_starts, spread, unnest
-from medgraph.extract.text.lexicon import CAPITALS, FUNCTION_WORD, LOWER, NUMBER, TITLE, Lexicon
+from medgraph.extract.text.bits import has, lacks
+from medgraph.extract.text.lexicon import (
+    CAPITALS,
+    FUNCTION_WORD,
+    LINKING,
+    LOWER,
+    NUMBER,
+    RIGID,
+    TITLE,
+    Lexicon,
+)
 from medgraph.extract.text.phrases import LONGEST_PHRASE, BloomFilter, PhraseTable, growing_keys, span_keys
 from medgraph.extract.text.tokens import COMMA, PAUSE, Tokens, tokenise
 
@@ -17,6 +28,7 @@ BLOCKED = -1  # in place of a concept
 # `TermTable.traits` holds a term's standing in its low bits; the higher one wins an ambiguity.
 MINOR_SYNONYM = 1  # of a rare record, such as MeSH's supplementary ones
 MINOR_NAME = 2
+SHORTENED = 3  # made from a name: "S. aureus", "sertraline" for its hydrochloride
 SYNONYM = 4
 LISTED_ALTERNATIVE = 5  # in a list of short forms
 LISTED = 6
@@ -33,6 +45,8 @@ SYMBOL = 256  # two letters, of which the first is a capital: "Mg", which "mg" i
 
 _LONGEST_ACRONYM = 5
 _MOST_MEANINGS = 64
+_MOST_UNORDERED = 5  # words
+_COLUMN_TYPES = (np.uint64, np.int32, np.uint32, np.int16)
 _QUALIFIER = re.compile(r"(,? NOS| \((NOS|disorder|finding|procedure|substance|product|diagnosis)\))$")
 
 
@@ -98,8 +112,17 @@ class TermCompiler:
         self._columns: tuple[list[np.ndarray], ...] = ([], [], [], [])  # key, concept, exact, traits
         self.add([], np.empty(0, np.int32), np.empty(0, np.uint8))
 
-    def add(self, terms: Sequence[str], concepts: np.ndarray, standing: np.ndarray) -> Tokens:
-        """Add terms with their variants, and return the words of the terms themselves."""
+    def add(
+        self,
+        terms: Sequence[str],
+        concepts: np.ndarray,
+        standing: np.ndarray,
+        flexible: np.ndarray | None = None,
+    ) -> Tokens:
+        """Add terms with their variants, and return the words of the terms themselves.
+
+        The `flexible` ones also match in paraphrase.
+        """
         variants = {
             row: variant
             for row, term in enumerate(terms)
@@ -112,7 +135,32 @@ class TermCompiler:
         )
         tokens = tokenise(terms, self._lexicon)
         self._add(tokens, concepts, standing)
+        if flexible is not None:
+            self._add_unordered(tokens, np.flatnonzero(flexible), concepts, standing)
         return tokens
+
+    def _add_unordered(
+        self, tokens: Tokens, rows: np.ndarray, concepts: np.ndarray, standing: np.ndarray
+    ) -> None:
+        """Under the sum of their roots. Any part of that sum is a beginning, as any word may come first."""
+        counts = lacks(tokens.words.role, LINKING).take(tokens.kind)
+        # Numbers, letters and words such as "without" tie a term to its order.
+        rigid = has(tokens.shape, NUMBER | FUNCTION_WORD) & counts
+        rigid |= has(tokens.shape, CAPITALS) & (tokens.end - tokens.start <= 2)
+        rigid |= has(tokens.words.role, RIGID).take(tokens.kind)
+        rows = rows[~_inside(rigid, tokens.bounds[rows], tokens.bounds[rows + 1])]
+        roots = tokens.words.root.take(tokens.kind[counts])
+        bounds = np.append(0, counts.cumsum())[tokens.bounds]
+        for size in range(2, _MOST_UNORDERED + 1):
+            chosen = rows[bounds[rows + 1] - bounds[rows] == size]
+            words = roots[bounds[chosen, None] + np.arange(size)]
+            for subset in product((False, True), repeat=size):
+                self._beginnings.add(words[:, list(subset)].sum(axis=1))
+            self._store(words.sum(axis=1), concepts[chosen], np.zeros(len(chosen)), standing[chosen])
+
+    def _store(self, *parts: np.ndarray) -> None:
+        for column, part, dtype in zip(self._columns, parts, _COLUMN_TYPES, strict=True):
+            column.append(part.astype(dtype))
 
     def _add(self, tokens: Tokens, concepts: np.ndarray, standing: np.ndarray) -> None:
         lengths = np.diff(tokens.bounds)
@@ -132,9 +180,9 @@ class TermCompiler:
             ):
                 self._beginnings.add(keys)
                 whole[grown] = keys
-            parts = whole, concepts[chosen], exact[chosen], (traits | inverted if pauses else traits)[chosen]
-            for column, part in zip(self._columns, parts, strict=True):
-                column.append(part)
+            self._store(
+                whole, concepts[chosen], exact[chosen], (traits | inverted if pauses else traits)[chosen]
+            )
 
     def look_up(self, texts: Sequence[str]) -> list[list[int]]:
         """As `TermTable.look_up`, among the terms so far, without the cost of a table of them all."""

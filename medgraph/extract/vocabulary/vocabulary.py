@@ -239,7 +239,9 @@ class Vocabulary:
         concepts = self.numbers([concept for _, concept in pairs])
         texts = [text for (text, _), concept in zip(pairs, concepts, strict=True) if concept >= 0]
         compiler = TermCompiler(Lexicon(self.language), len(texts) + len(overlay.blocked))
-        compiler.add(texts, concepts[concepts >= 0], np.full(len(texts), terms.CURATED))
+        compiler.add(
+            texts, concepts[concepts >= 0], np.full(len(texts), terms.CURATED), np.ones(len(texts), bool)
+        )
         blocked = np.full(len(overlay.blocked), terms.BLOCKED)
         compiler.add(overlay.blocked, blocked, np.full(len(blocked), terms.CURATED_BLOCK))
         return compiler.table()
