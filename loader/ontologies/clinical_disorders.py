@@ -13,6 +13,7 @@ import polars as pl
 from medgraph.extract.text.language import Language, phrases, read_short_forms
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.vocabulary.terms import wording_keys
+from medgraph.loader.ontologies.clinical_findings import Finding, findings
 from medgraph.loader.ontologies.mesh import INDRA
 from medgraph.ontology.records import ConceptRecord, Ontology, Source
 
@@ -59,6 +60,9 @@ def disorders(mesh: Ontology) -> dict[str, Ontology]:
     }
     for name, entries in sources.items():
         merger.place(entries, references_are_exact=name == "Mondo")
+    for entries in sources.values():
+        merger.claim_synonyms(entries)
+    sources["medgraph (model-written)"] = merger.place_findings(list(findings(rules)))
     return {
         name: Ontology.from_records(Source(name), merger.records(entries))
         for name, entries in sources.items()
@@ -121,6 +125,7 @@ class _Merger:
         self._key: dict[str, int] = {}  # of each wording in the entries
         self._concept: dict[str, str] = {}  # for each entry, the concept that it is
         self._left_out: dict[str, Sequence[str]] = {}  # with their parents
+        self._terms: dict[str, list[str]] = defaultdict(list)  # by entry
         self._by_code: dict[str, str] = {}
         self._parents: dict[str, list[str]] = {}  # of the new concepts, as entries or MeSH concepts
 
@@ -150,18 +155,31 @@ class _Merger:
         self._learn_keys([entry.name.partition(" ")[2] for entry in entries])
         # Shorter names come first, so that "recurrent X" finds its X.
         for entry in sorted(entries, key=lambda entry: len(entry.name)):
-            references = [concept for concept in entry.in_mesh if self._may_be_disorder(concept)]
-            concept = self._known(entry, references if references_are_exact else [])
-            if not concept and entry.name.lower() in self._loose:
-                self._left_out[entry.id] = entry.parents
-                continue
-            if not concept:
-                concept = entry.id
-                self._names[concept] = entry.name[0].upper() + entry.name[1:]
-                self._parents[concept] = [*entry.parents, *self._broader(entry, references)]
-            self._concept[entry.id] = concept
-            self._meaning.setdefault(self._key[entry.name], concept)
-            self._by_code |= dict.fromkeys(entry.codes, concept)
+            self._place(entry, references_are_exact)
+
+    def _place(self, entry: _Entry, references_are_exact: bool) -> None:
+        references = [concept for concept in entry.in_mesh if self._may_be_disorder(concept)]
+        concept = self._known(entry, references if references_are_exact else [])
+        if not concept and entry.name.lower() in self._loose:
+            self._left_out[entry.id] = entry.parents
+            return
+        if not concept:
+            concept = entry.id
+            self._names[concept] = entry.name[0].upper() + entry.name[1:]
+            self._parents[concept] = [*entry.parents, *self._broader(entry, references)]
+        self._concept[entry.id] = concept
+        self._meaning.setdefault(self._key[entry.name], concept)
+        self._by_code |= dict.fromkeys(entry.codes, concept)
+
+    def place_findings(self, listed: list[Finding]) -> list[_Entry]:
+        self._learn_keys([text for each in listed for text in (each.name, *each.synonyms, *each.parents)])
+        entries = []
+        for each in listed:
+            parents = [self._meaning[self._key[parent]] for parent in each.parents]
+            entries.append(_Entry(each.id, each.name, each.synonyms, parents))
+            self._place(entries[-1], references_are_exact=False)
+        self.claim_synonyms(entries, trusted=True)
+        return entries
 
     def _known(self, entry: _Entry, references: list[str]) -> str | None:
         """The concept that the entry already is, by name, or by a cross-reference that a synonym bears out."""
@@ -195,7 +213,8 @@ class _Merger:
             broader.append(unqualified)
         return broader
 
-    def records(self, entries: list[_Entry]) -> Iterator[ConceptRecord]:
+    def claim_synonyms(self, entries: list[_Entry], trusted: bool = False) -> None:
+        """Give each entry those of its wordings that mean nothing else."""
         entries = [entry for entry in entries if entry.id in self._concept]
         wordings = [
             (entry, text) for entry in entries for text in dict.fromkeys([entry.name, *entry.synonyms])
@@ -203,23 +222,31 @@ class _Merger:
         keys = [self._key[text] for _, text in wordings]
         claims = {(key, self._concept[entry.id]) for (entry, _), key in zip(wordings, keys, strict=True)}
         claimants = Counter(key for key, _ in claims)
-        terms = defaultdict(list)
         for (entry, text), key in zip(wordings, keys, strict=True):
             concept = self._concept[entry.id]
             # The synonyms' scopes are lost, so one that two concepts share is too broad for either.
-            clear = text == entry.name or (claimants[key] == 1 and not _UNSAFE_SYNONYM.fullmatch(text))
+            clear = (
+                trusted or text == entry.name or (claimants[key] == 1 and not _UNSAFE_SYNONYM.fullmatch(text))
+            )
             if (
                 clear
                 and text.lower() not in self._loose
                 and self._meaning.setdefault(key, concept) == concept
             ):
-                terms[entry.id].append(text)
+                self._terms[entry.id].append(text)
+
+    def records(self, entries: list[_Entry]) -> Iterator[ConceptRecord]:
         for entry in entries:
-            concept = self._concept[entry.id]
-            codes = [code for code in (entry.id, *entry.codes) if code != concept]
+            if not (concept := self._concept.get(entry.id)):
+                continue
+            codes = [
+                code
+                for code in (entry.id, *entry.codes)
+                if code != concept and not code.startswith("FINDING:")
+            ]
             own = concept == entry.id
             parents, types = (self._parents_of(concept), self._types_of(concept)) if own else ([], [])
-            yield ConceptRecord(concept, self._names[concept], terms[entry.id], parents, types, codes)
+            yield ConceptRecord(concept, self._names[concept], self._terms[entry.id], parents, types, codes)
 
     def _parents_of(self, concept: str) -> list[str]:
         above = [kept for parent in self._parents[concept] for kept in self._left_out.get(parent, [parent])]

@@ -73,7 +73,7 @@ def credible(
 ) -> np.ndarray:
     """Which occurrences no rule refutes."""
     # Most occurrences are plain words for a plain term, which no rule concerns.
-    marked = (traits > terms.STANDING) | (traits <= terms.MINOR_NAME)
+    marked = (traits > terms.STANDING) | (traits <= terms.SHORTENED)
     rows = np.flatnonzero(marked | has(tokens.shape.take(first), CAPITALS | FUNCTION_WORD))
     found = Occurrences(tokens, first[rows], stop[rows], traits[rows], exact[rows])
     result = np.ones(len(first), bool)
@@ -147,6 +147,11 @@ def _phrase_for_trade_name(found: Occurrences) -> np.ndarray:
     return np.asarray(found.minor & (found.stop - found.first == 2) & everyday)
 
 
+def _lookalike_of_shortened_name(found: Occurrences) -> np.ndarray:
+    """The text "i.e. pneumonia" holds no "E. pneumoniae"."""
+    return np.asarray((found.standing == terms.SHORTENED) & ~found.exact)
+
+
 _RULES = (
     _word_for_acronym,
     _acronym_of_rare_record,
@@ -158,4 +163,5 @@ _RULES = (
     _list_for_inverted_term,
     _word_for_trade_name,
     _phrase_for_trade_name,
+    _lookalike_of_shortened_name,
 )

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from medgraph._util.arrays import distinct, positions_in
+from medgraph._util.arrays import distinct, hash_strings, positions_in
 from medgraph.errors import InputError
 from medgraph.extract.matching.matcher import Matcher, Matches, with_short_forms
 from medgraph.extract.matching.rearrangements import Rearranger
+from medgraph.extract.matching.senses import SenseChooser
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.text.tokens import Tokens, tokenise
@@ -21,14 +22,19 @@ class ConceptFinder:
         self._allowed = vocabulary.of_types(options.types) if options.types else None
         own_texts = [*vocabulary.curated_texts(), *options.short_forms]
         self._own_words = distinct(tokenise(own_texts, plain).words.spelled)
-        tables = [vocabulary.index.terms] if options.engine == "builtin" else []
-        if vocabulary.curated_texts() or not tables:
-            tables.append(vocabulary.curated_terms)
+        builtin = options.engine == "builtin"
+        own = [vocabulary.curated_terms] if vocabulary.curated_texts() or not builtin else []
         if options.short_forms:
-            tables.append(self._own_short_forms(plain))
+            own.append(self._own_short_forms(plain))
         self._matcher = Matcher(
-            tables, Rearranger(plain), vocabulary.loaded_hierarchy, self._allowed, vocabulary.silenced
+            [vocabulary.index.terms, *own] if builtin else own,
+            Rearranger(plain),
+            hash_strings(plain.language.rules["titles"].split()),
+            vocabulary.loaded_hierarchy,
+            self._allowed,
+            vocabulary.silenced,
         )
+        self._senses = SenseChooser(vocabulary, own, plain)
         self.lexicon = Lexicon(
             vocabulary.language, vocabulary.index.dictionary, self._correct if options.spelling else None
         )
@@ -43,13 +49,13 @@ class ConceptFinder:
         matches = self._matcher.outermost(tokens)
         if self._quickumls:
             return self._quickumls.match(tokens, matches, self._allowed).only(self._allowed)
-        return with_short_forms(tokens, matches).only(self._allowed)
+        return with_short_forms(tokens, self._senses.apply(tokens, matches)).only(self._allowed)
 
     def with_nested(self, tokens: Tokens, matches: Matches) -> Matches:
         """The matches and, if the options ask for them, the terms inside them."""
         if not self.options.nested:
             return matches
-        return matches.with_inner(self._matcher.inside(tokens, matches.spans).only(self._allowed))
+        return matches.merged(self._matcher.inside(tokens, matches.spans).only(self._allowed))
 
     def _correct(self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray) -> dict[int, str]:
         doubtful = doubtful & (positions_in(self._own_words, hashes) < 0)

@@ -12,8 +12,9 @@ from medgraph.extract.matching.credibility import credible
 from medgraph.extract.matching.paraphrases import paraphrases, shared_words
 from medgraph.extract.matching.rearrangements import Rearranged, Rearranger
 from medgraph.extract.text.bits import has, lacks
+from medgraph.extract.text.lexicon import CAPITALS, TITLE
 from medgraph.extract.text.phrases import Spans, leftmost_longest
-from medgraph.extract.text.tokens import Tokens
+from medgraph.extract.text.tokens import BREAK, Tokens
 from medgraph.extract.vocabulary import terms
 from medgraph.extract.vocabulary.terms import BLOCKED, TermTable
 from medgraph.ontology.hierarchy import Hierarchy, pair, unpair
@@ -23,6 +24,7 @@ _EXACT, _CURATED, _LITERAL, _SUPPORT = 512, 256, 128, 16
 _AS_WRITTEN = 4096  # marks a term that was not rearranged, and gives no advantage
 _LIST_ITEM = _EXACT + _LITERAL + 4 * _SUPPORT  # in "colon and breast cancer", the cancer beats the colon
 _CONTEXT_HOPS = 2
+_ALSO_ACRONYMS = hash_strings(["ms", "mr"])
 _CONJUNCTIONS = hash_strings(["and", "or"])
 
 
@@ -36,11 +38,11 @@ class Matches(NamedTuple):
         owners = renumbered[self.rivals[0]]
         return Matches(self.spans.take(rows), (owners[owners >= 0], self.rivals[1][owners >= 0]))
 
-    def with_inner(self, inner: "Matches") -> "Matches":
-        """In text order, each term before those inside it."""
-        spans = Spans.joined([self.spans, inner.spans])
-        owners = np.append(self.rivals[0], inner.rivals[0] + len(self.spans.first))
-        both = Matches(spans, (owners, np.append(self.rivals[1], inner.rivals[1])))
+    def merged(self, others: "Matches") -> "Matches":
+        """In text order. Where two begin together, ours comes first."""
+        spans = Spans.joined([self.spans, others.spans])
+        owners = np.append(self.rivals[0], others.rivals[0] + len(self.spans.first))
+        both = Matches(spans, (owners, np.append(self.rivals[1], others.rivals[1])))
         return both.take(np.argsort(spans.first, kind="stable"))
 
     def only(self, allowed: np.ndarray | None) -> "Matches":
@@ -72,6 +74,7 @@ class Matcher:
 
     tables: Sequence[TermTable]
     rearranger: Rearranger
+    titles: np.ndarray  # hashes of words such as "Dr"
     hierarchy: Hierarchy
     allowed: np.ndarray | None = None
     silenced: np.ndarray | None = None
@@ -102,7 +105,7 @@ class Matcher:
             found = found.where(
                 ~self.silenced[found.spans.value] | (found.score & terms.STANDING >= terms.CURATED)
             )
-        return _without_blocked_terms(found, len(tokens))
+        return _without_names(tokens, _without_blocked_terms(found, len(tokens)), self.titles)
 
 
 def _paraphrased(
@@ -144,6 +147,16 @@ def _without_blocked_terms(found: _Candidates, size: int) -> _Candidates:
     kept = np.ones(len(first), bool)
     kept[rows] = spared | ~np.isin(spans, np.intersect1d(spans[blocks], spans[~blocks]))
     return found.where(kept)
+
+
+def _without_names(tokens: Tokens, found: _Candidates, titles: np.ndarray) -> _Candidates:
+    """A capitalised word after a title is a person: "Dr. Hodgkin". "MS" and "MR" are titles only as "Ms" and "Mr"."""
+    at = np.flatnonzero(np.isin(tokens.words.folded, titles).take(tokens.kind[:-1]))
+    acronym = has(tokens.shape[at], CAPITALS) & np.isin(tokens.words.folded[tokens.kind[at]], _ALSO_ACRONYMS)
+    at = at[~acronym & has(tokens.shape[at], TITLE | CAPITALS) & has(tokens.shape[at + 1], TITLE | CAPITALS)]
+    names = np.zeros(len(tokens), bool)
+    names[at[lacks(tokens.gap[at + 1], BREAK)] + 1] = True
+    return found.where(~names[found.spans.first]) if len(at) else found
 
 
 def _without_outgrown(found: _Candidates, size: int) -> _Candidates:

@@ -39,8 +39,6 @@ if TYPE_CHECKING:
 
 _FORMAT = 2
 _CONCEPTS_AT_ONCE = 30_000
-# MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
-MINOR_ID = r"^C(\d{6}|\d{9})$"
 
 
 @cache
@@ -85,7 +83,7 @@ class Index:
 
         disorders, procedures = of_kind("disease"), of_kind("procedure")
         for piece in concepts.with_row_index().iter_slices(_CONCEPTS_AT_ONCE):
-            rows = piece.select("index", "name", "terms", minor=pl.col("id").str.contains(MINOR_ID))
+            rows = piece.select("index", "name", "terms", minor=pl.col("id").str.contains(terms.MINOR_ID))
             rows = rows.explode("terms").drop_nulls("terms")
             minor, is_name = rows["minor"].to_numpy(), (rows["terms"] == rows["name"]).to_numpy()
             standing = np.where(

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from medgraph.extract.text.language import Language
+from medgraph.extract.vocabulary.terms import MINOR_ID
 
 _SPECIES = r"^([A-Z])[a-z]{3,} ([a-z]{2,}(?:a|ae|i|is|us|um|ns|es|le|re|ax|ex|er|o))$"
 _NO_SPECIES = r"(virus|viruses|bacteria|bacterium|bacillus|phages|cocci)$"
@@ -18,7 +19,7 @@ def shortened_names(
     name = pl.col("name").str.to_lowercase()
     names = concepts.select("id", "name", typed=pl.col("types").list.len() > 0).with_row_index()
     species = names.filter(pl.Series(organisms), "typed", pl.col("name").str.contains(_SPECIES))
-    species = species.filter(~name.str.contains(_NO_SPECIES))
+    species = species.filter(~name.str.contains(_NO_SPECIES), ~pl.col("id").str.contains(MINOR_ID))
     substances = names.filter(pl.Series(chemicals), "typed")
     salt = rf"^([a-z]{{7,}})(?: (?:{'|'.join(language.rules['salts'].split())}))+$"
     bare = substances.select("index", text=name.str.extract(salt)).filter(

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from medgraph._util.arrays import Arrays, HashTable, nest, run_starts, spread, unnest
+from medgraph._util.arrays import Arrays, HashTable, distinct, nest, run_starts, spread, unnest
 from medgraph.extract.text.bits import has, lacks
 from medgraph.extract.text.lexicon import (
     CAPITALS,
@@ -22,8 +22,11 @@ from medgraph.extract.text.lexicon import (
 )
 from medgraph.extract.text.phrases import LONGEST_PHRASE, BloomFilter, PhraseTable, growing_keys, span_keys
 from medgraph.extract.text.tokens import COMMA, PAUSE, Tokens, tokenise
+from medgraph.ontology.hierarchy import pair, unpair
 
 BLOCKED = -1  # in place of a concept
+# MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
+MINOR_ID = r"^C(\d{6}|\d{9})$"
 
 # `TermTable.traits` holds a term's standing in its low bits; the higher one wins an ambiguity.
 MINOR_SYNONYM = 1  # of a rare record, such as MeSH's supplementary ones
@@ -76,22 +79,32 @@ class TermTable:
 
     def look_up(self, texts: Sequence[str], lexicon: Lexicon) -> list[list[int]]:
         """The concepts that each whole text names, best first."""
+        named: list[list[int]] = [[] for _ in texts]
+        rows, entries = self._entries_of(texts, lexicon)
+        for row, concept in zip(rows.tolist(), self.concept[entries].tolist(), strict=True):
+            if concept not in named[row]:
+                named[row].append(concept)
+        return named
+
+    def plain_acronyms(self, texts: Sequence[str], lexicon: Lexicon) -> np.ndarray:
+        """Whether each text is an acronym to which the ontology itself gives just one meaning."""
+        rows, entries = self._entries_of(texts, lexicon)
+        traits = self.traits[entries]
+        own = has(traits, ACRONYM) & np.isin(traits & STANDING, (SYNONYM, NAME))
+        meanings = distinct(pair(rows[own], self.concept[entries[own]]))
+        return np.asarray(np.bincount(unpair(meanings)[0], minlength=len(texts)) == 1)
+
+    def _entries_of(self, texts: Sequence[str], lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray]:
+        """The entries that whole texts match, each with its text's row, the most exact first."""
         tokens = tokenise(texts, lexicon)
         rows = np.flatnonzero(np.diff(tokens.bounds))
         first, stop = tokens.bounds[rows], tokens.bounds[rows + 1]
         firsts = self.table.phrases.get(span_keys(tokens, tokens.words.general, first, stop))
         hits = np.flatnonzero(firsts >= 0)
         owners, entries = self.entries(firsts[hits])
-        order = np.argsort(
-            -exactness(self.exact[entries], exact_keys(tokens, first, stop)[hits][owners]), kind="stable"
-        )
-        named: list[list[int]] = [[] for _ in texts]
-        for row, concept in zip(
-            rows[hits][owners][order], self.concept[entries][order].tolist(), strict=True
-        ):
-            if concept not in named[row]:
-                named[row].append(concept)
-        return named
+        written = exact_keys(tokens, first, stop)[hits][owners]
+        order = np.argsort(-exactness(self.exact[entries], written), kind="stable")
+        return rows[hits][owners][order], entries[order]
 
     def arrays(self) -> Arrays:
         columns = {name: getattr(self, name) for name in ("meanings", "concept", "exact", "traits")}
