@@ -81,7 +81,9 @@ def _read_files(path: Path, encoding: str) -> Ontology:
 def _of_types(ontology: Ontology, wanted: Sequence[str]) -> Ontology:
     kinds = ontology.concepts["types"].list.join("\x1f")
     sets: dict[str, list[str]] = {kind: kind.split("\x1f") if kind else [] for kind in kinds.unique()}
-    codes = semantic_types.resolve(wanted, (name for names in sets.values() for name in names))
+    known = {name for names in sets.values() for name in names}
+    semantic_types.check_filter(wanted, known)
+    codes = semantic_types.resolve(wanted, known)
     kept = ontology.concepts.filter(
         kinds.is_in([kind for kind, names in sets.items() if semantic_types.passes(names, codes)])
     )

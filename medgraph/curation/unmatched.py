@@ -69,7 +69,7 @@ def _occurrences(extractor: Extractor, texts: Sequence[str], rows: np.ndarray) -
     usable &= ~reading.headings.take(reading.headings.stop > reading.headings.first).covers(len(tokens))
     blocked = extractor.vocabulary.curated_terms.table.find(tokens, tokens.words.general)
     usable[blocked.first] = False  # a curator has seen to these
-    free = ~reading.mentions.covers(len(tokens)) & (tokens.shape & FREQUENT == 0)
+    free = ~reading.mentions.take(reading.outermost).covers(len(tokens)) & (tokens.shape & FREQUENT == 0)
     odd = free * np.where(tokens.shape & ENGLISH > 0, _DICTIONARY_WORD, 1)
     first = np.flatnonzero(usable)
     oddness, parts = odd[first], []

@@ -94,7 +94,7 @@ class Extractor:
             self.vocabulary,
             plain,
             tokens,
-            *matches,
+            *self._finder.with_nested(tokens, matches),
             scopes={flag.name: apply_rules(flag.rules, passage) for flag in FLAGS},
             headings=passage.sections.headings,
             section_names=self._context.section_names,

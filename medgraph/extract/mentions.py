@@ -12,6 +12,7 @@ from medgraph._util.arrays import spread
 from medgraph.extract.context.scopes import Scopes
 from medgraph.extract.context.sections import NO_SECTION, title_ends
 from medgraph.extract.flags import CHANNELS, FLAGS, UNAFFIRMED
+from medgraph.extract.matching.brackets import with_brackets
 from medgraph.extract.text.exports import PlainTexts
 from medgraph.extract.text.phrases import Spans
 from medgraph.extract.text.tokens import ITEM, STOP, Tokens
@@ -72,8 +73,16 @@ class Reading:
         return np.searchsorted(self.headings.first, self.mentions.first, "right") - 1
 
     @cached_property
+    def outermost(self) -> np.ndarray:
+        """Which mentions lie inside no other. That is all of them, unless nested terms were asked for."""
+        first, stop, _ = self.mentions
+        return np.asarray(first >= np.append(0, np.maximum.accumulate(stop))[:-1])
+
+    @cached_property
     def _scope_rows(self) -> dict[str, np.ndarray]:
-        return {name: scopes.rows_at(self.mentions.first) for name, scopes in self.scopes.items()}
+        # A nested term has the flags of the term around it.
+        first = np.maximum.accumulate(np.where(self.outermost, self.mentions.first, 0))
+        return {name: scopes.rows_at(first) for name, scopes in self.scopes.items()}
 
     @cached_property
     def flags(self) -> dict[str, np.ndarray]:
@@ -119,7 +128,8 @@ class Reading:
         """Where each run of words starts and ends, in characters of its original text."""
         tokens, document = self.tokens, self.tokens.document[first]
         origins = tokens.origins[document]
-        return self.plain.in_original(document, tokens.start[first] - origins, tokens.end[stop - 1] - origins)
+        starts, ends = with_brackets(tokens, first, stop)
+        return self.plain.in_original(document, starts - origins, ends - origins)
 
     def records(self) -> list[list[Mention]]:
         """The mentions of each document."""

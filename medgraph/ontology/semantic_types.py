@@ -34,10 +34,16 @@ def resolve(wanted: Iterable[str], known: Iterable[str] = ()) -> frozenset[str]:
                 f"{name!r} is not a semantic type. Use a UMLS type such as T047, a MeSH branch such as "
                 f"C or F03, or one of: {', '.join(NAMED_SETS)}."
             )
-        if not _can_tell(meant, own.values(), named_set=folded in NAMED_SETS):
-            raise InputError(f"This vocabulary cannot tell the type {name!r}. {_advice(own.values())}")
         codes |= meant
     return frozenset(codes)
+
+
+def check_filter(wanted: Iterable[str], known: Iterable[str]) -> None:
+    """Refuse a user's filter that a vocabulary with the `known` types cannot apply, such as T047 on MeSH."""
+    known = set(known)
+    for name in wanted:
+        if not _can_tell(resolve([name], known), known, named_set=name.strip().casefold() in NAMED_SETS):
+            raise InputError(f"This vocabulary cannot tell the type {name!r}. {_advice(known)}")
 
 
 def _scheme(name: str) -> str:
@@ -46,7 +52,7 @@ def _scheme(name: str) -> str:
     return "UMLS" if name.startswith("T") else "MeSH"
 
 
-def _can_tell(codes: set[str], known: Collection[str], named_set: bool) -> bool:
+def _can_tell(codes: frozenset[str], known: Collection[str], named_set: bool) -> bool:
     """A named set suits a vocabulary without types too, whose concepts all pass."""
     if not known:
         return named_set

@@ -37,7 +37,7 @@ def test_cues_and_candidates_are_kept(mesh):
 
 
 def test_a_definition_stays_in_its_document(mesh):
-    _, (second,) = mesh.extract(["Pleural effusion (PE).", "PE."])
+    _, (second,) = mesh.extract(["Pleural effusion (PE).", "Known PE."])
     assert second["name"] == "Pulmonary Embolism"
 
 

@@ -46,7 +46,7 @@ class CueTerms:
             return matches.take(np.flatnonzero(kept))
         inner, owners = self._terms_inside(tokens, first[rows], stop[rows])
         kept[rows[owners]] = False  # a term with no other inside it stays: "No social interaction"
-        return _merged(matches.take(np.flatnonzero(kept)), inner)
+        return matches.take(np.flatnonzero(kept)).merged(inner)
 
     def _longest(self, found: Spans, kind: str) -> Spans:
         cues = found.take(np.flatnonzero(self._cues.are(found, kind)))
@@ -74,10 +74,3 @@ def _beginning_in(terms: Spans, cues: Spans) -> tuple[np.ndarray, np.ndarray]:
     """For each cue, the first of the terms that begin in it, and their count."""
     low = terms.first.searchsorted(cues.first)
     return low, terms.first.searchsorted(cues.stop) - low
-
-
-def _merged(some: Matches, others: Matches) -> Matches:
-    spans = Spans.joined([some.spans, others.spans])
-    owners = np.concatenate([some.rivals[0], others.rivals[0] + len(some.spans.first)])
-    rivals = owners, np.concatenate([some.rivals[1], others.rivals[1]])
-    return Matches(spans, rivals).take(np.argsort(spans.first, kind="stable"))

@@ -19,6 +19,7 @@ class ConceptFinder:
     def __init__(self, vocabulary: Vocabulary, options: ExtractOptions, plain: Lexicon) -> None:
         """`plain` is a lexicon that corrects no spelling."""
         self.vocabulary, self.options = vocabulary, options
+        vocabulary.check_filter(options.types)
         self._allowed = vocabulary.of_types(options.types) if options.types else None
         own_texts = [*vocabulary.curated_texts(), *options.short_forms]
         self._own_words = distinct(tokenise(own_texts, plain).words.spelled)

@@ -25,6 +25,7 @@ _AS_WRITTEN = 4096  # marks a term that was not rearranged, and gives no advanta
 _LIST_ITEM = _EXACT + _LITERAL + 4 * _SUPPORT  # in "colon and breast cancer", the cancer beats the colon
 _CONTEXT_HOPS = 2
 _ALSO_ACRONYMS = hash_strings(["ms", "mr"])
+(_NON,) = hash_strings(["non"])
 _CONJUNCTIONS = hash_strings(["and", "or"])
 
 
@@ -89,7 +90,9 @@ class Matcher:
         first, stop, concept = found.spans
         around = np.searchsorted(outer.first, first, "right") - 1
         low, high, named = (np.append(column, 0)[around] for column in outer)
-        found = found.where((stop <= high) & (stop - first < high - low) & (concept != named))
+        # "Non-Hodgkin lymphoma" holds no Hodgkin lymphoma.
+        denied = (tokens.words.folded.take(tokens.kind[first - 1]) == _NON) & (first > low)
+        found = found.where((stop <= high) & (stop - first < high - low) & (concept != named) & ~denied)
         inner = Matches(*_disambiguate(tokens, found, self.hierarchy, self.allowed))
         # Of several wordings of one concept within a span, the first and longest serves.
         around = np.searchsorted(outer.first, inner.spans.first, "right")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from medgraph._util.arrays import hash_strings, positions_in
+from medgraph.extract.text.language import phrases, read_rules
 from medgraph.extract.text.lexicon import FREQUENT, FUNCTION_WORD, NUMBER, Lexicon
 from medgraph.extract.text.phrases import extend
 from medgraph.extract.text.tokens import BREAK, COMMA, DASH, NEWLINE, Tokens, tokenise
@@ -29,10 +30,12 @@ class Rearranger:
         """`lexicon` must be one that corrects no spelling."""
         self._lexicon = lexicon
         self._prefixes = hash_strings(lexicon.language.prefixes)
+        # "Non-tender" stays two words, of which the first negates the second.
+        self._kept_apart = _keys_of(phrases(read_rules("context")["cues"]["negated_word"]), lexicon)
         self._disease_nouns = _keys_of(["disease", "syndrome"], lexicon)
 
     def apply(self, tokens: Tokens) -> list[Rearranged]:
-        closed_up = _closed_up(tokens, self._prefixes, self._lexicon)
+        closed_up = _closed_up(tokens, self._prefixes, self._kept_apart, self._lexicon)
         return _reordered(tokens) + closed_up + _eponyms(tokens, self._disease_nouns)
 
 
@@ -86,14 +89,17 @@ def _shared_heads(tokens: Tokens, conjunctions: np.ndarray) -> list[Rearranged]:
     return found
 
 
-def _closed_up(tokens: Tokens, prefixes: np.ndarray, lexicon: Lexicon) -> list[Rearranged]:
+def _closed_up(
+    tokens: Tokens, prefixes: np.ndarray, kept_apart: np.ndarray, lexicon: Lexicon
+) -> list[Rearranged]:
     """A word that is hyphenated after a prefix or at a line's end, alone and with its neighbours."""
     at = np.flatnonzero(tokens.gap[1:-1] & (BREAK | DASH) == DASH)
     prefixed = np.isin(tokens.words.folded, prefixes)[tokens.kind[at]]
     at = at[prefixed | (tokens.gap[at + 1] & NEWLINE > 0)]
     halves = zip(tokens.quote(at, at + 1), tokens.quote(at + 1, at + 2), strict=True)
     whole = _keys_of([head + tail for head, tail in halves], lexicon)
-    found = []
+    closable = ~np.isin(whole, kept_apart)
+    at, whole, found = at[closable], whole[closable], []
     for first, keys, reached in (
         (at, whole, np.ones(len(at), bool)),
         (at - 1, extend(_general(tokens, at - 1), whole), _goes_on(tokens, at)),

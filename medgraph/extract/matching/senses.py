@@ -131,7 +131,7 @@ class SenseChooser:
                 in_list = reached & lacks(gap, STOP)
                 reached &= lacks(gap, BREAK ^ COLON)
                 number = np.isin(codes[tokens.start[word]], list(b"0123456789"))
-                colon = has(gap, COLON) & ~number & (distance == 1)
+                colon = has(gap, COLON) & lacks(gap, START) & ~number & (distance == 1)
                 for holds, cue, weight in (
                     (reached, tokens.words.general.take(tokens.kind[word]), _NEXT_TO_IT),
                     (reached & number, _NUMBER, _NEXT_TO_IT),

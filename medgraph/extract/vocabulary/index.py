@@ -39,6 +39,8 @@ if TYPE_CHECKING:
 
 _FORMAT = 2
 _CONCEPTS_AT_ONCE = 30_000
+# MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
+MINOR_ID = r"^C(\d{6}|\d{9})$"
 
 
 @cache
@@ -74,7 +76,7 @@ class Index:
         known, usage = [hash_strings(language.spell(language.rules["spelled_right"].split()))], Counter[str]()
         type_sets = concepts["types"].list.join("\x1f")
         kinds = type_sets.unique().sort()
-        kind_lists = [kind.split("\x1f") if kind else [] for kind in kinds]
+        kind_lists: list[list[str]] = [kind.split("\x1f") if kind else [] for kind in kinds]
         type_set = (type_sets.rank("dense") - 1).to_numpy().astype(np.int32)
 
         def of_kind(*names: str) -> np.ndarray:
@@ -83,7 +85,7 @@ class Index:
 
         disorders, procedures = of_kind("disease"), of_kind("procedure")
         for piece in concepts.with_row_index().iter_slices(_CONCEPTS_AT_ONCE):
-            rows = piece.select("index", "name", "terms", minor=pl.col("id").str.contains(terms.MINOR_ID))
+            rows = piece.select("index", "name", "terms", minor=pl.col("id").str.contains(MINOR_ID))
             rows = rows.explode("terms").drop_nulls("terms")
             minor, is_name = rows["minor"].to_numpy(), (rows["terms"] == rows["name"]).to_numpy()
             standing = np.where(
@@ -97,7 +99,8 @@ class Index:
             tokens = compiler.add(rows["terms"].to_list(), numbers, standing, flexible & ~minor)
             known.append(tokens.words.spelled)
             usage.update(_word_usage(tokens, ~minor, language))
-        shortened = shortened_names(concepts, of_kind("organism"), of_kind("chemical"), language)
+        major = ~concepts["id"].str.contains(MINOR_ID).to_numpy()
+        shortened = shortened_names(concepts, of_kind("organism") & major, of_kind("chemical"), language)
         texts, numbers = shortened["text"].to_list(), shortened["index"].to_numpy()
         known.append(compiler.add(texts, numbers, np.full(len(texts), terms.SHORTENED)).words.spelled)
         texts, numbers, standing = resolve_short_forms(read_short_forms(), compiler.look_up)

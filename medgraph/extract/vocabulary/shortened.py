@@ -4,12 +4,11 @@ import numpy as np
 import polars as pl
 
 from medgraph.extract.text.language import Language
-from medgraph.extract.vocabulary.terms import MINOR_ID
 
 _SPECIES = r"^([A-Z])[a-z]{3,} ([a-z]{2,}(?:a|ae|i|is|us|um|ns|es|le|re|ax|ex|er|o))$"
 _NO_SPECIES = r"(virus|viruses|bacteria|bacterium|bacillus|phages|cocci)$"
 # What is left of "Ferrous Sulfate", "Dimethyl Fumarate" or "Ammonium Bromide" names no medicine.
-_NO_DRUG = r"(yl|ic|ous|ene|ium|o)$"
+_NO_DRUG = r"(yl|ic|ous|ene|ammonium|o)$"
 
 
 def shortened_names(
@@ -17,9 +16,9 @@ def shortened_names(
 ) -> pl.DataFrame:
     """`text` and the concept's `index`. Only concepts with types have any, as the rules need to know their kind."""
     name = pl.col("name").str.to_lowercase()
-    names = concepts.select("id", "name", typed=pl.col("types").list.len() > 0).with_row_index()
+    names = concepts.select("name", typed=pl.col("types").list.len() > 0).with_row_index()
     species = names.filter(pl.Series(organisms), "typed", pl.col("name").str.contains(_SPECIES))
-    species = species.filter(~name.str.contains(_NO_SPECIES), ~pl.col("id").str.contains(MINOR_ID))
+    species = species.filter(~name.str.contains(_NO_SPECIES))
     substances = names.filter(pl.Series(chemicals), "typed")
     salt = rf"^([a-z]{{7,}})(?: (?:{'|'.join(language.rules['salts'].split())}))+$"
     bare = substances.select("index", text=name.str.extract(salt)).filter(

@@ -25,8 +25,6 @@ from medgraph.extract.text.tokens import COMMA, PAUSE, Tokens, tokenise
 from medgraph.ontology.hierarchy import pair, unpair
 
 BLOCKED = -1  # in place of a concept
-# MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
-MINOR_ID = r"^C(\d{6}|\d{9})$"
 
 # `TermTable.traits` holds a term's standing in its low bits; the higher one wins an ambiguity.
 MINOR_SYNONYM = 1  # of a rare record, such as MeSH's supplementary ones

@@ -168,6 +168,14 @@ class Vocabulary:
             self._filters[wanted] = self._filter(wanted)
         return self._filters[wanted]
 
+    def check_filter(self, wanted: Iterable[str]) -> None:
+        """Refuse types that this vocabulary cannot tell.
+
+        :meta private:
+        """
+        sets = [*self.index.meta["type_sets"], *(row[3] for row in self.overlay.concepts)]
+        semantic_types.check_filter(wanted, (name for types in sets for name in types))
+
     def _filter(self, wanted: Sequence[str]) -> np.ndarray:
         sets = [*self.index.meta["type_sets"], *(row[3] for row in self.overlay.concepts)]
         codes = semantic_types.resolve(wanted, (name for types in sets for name in types))
