@@ -21,7 +21,7 @@ def relative_before(passage: Passage) -> Scopes:
     relatives = passage.cues("family_before")
     informs = passage.places(passage.cues("informant").stop).hold(relatives.first)
     afterthought = passage.follows(relatives.stop, CLOSE)
-    ends = passage.ends_at("contrast", "report", "subject")
+    ends = passage.ends_at("contrast", "report", "subject", "today")
     return passage.forward(relatives.take(~informs & ~afterthought), ends, REACH_FORWARD)
 
 

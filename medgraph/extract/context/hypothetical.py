@@ -6,8 +6,8 @@ from medgraph._util.arrays import positions_in
 from medgraph.extract.context import negation
 from medgraph.extract.context.cues import Cues
 from medgraph.extract.context.places import Places
-from medgraph.extract.context.scopes import ANY_DISTANCE, Passage, Scopes
-from medgraph.extract.text.tokens import COLON, COMMA, ITEM, STOP
+from medgraph.extract.context.scopes import ANY_DISTANCE, Passage, Scopes, joined
+from medgraph.extract.text.tokens import COLON, COMMA, ITEM, NEWLINE, START, STOP
 from medgraph.ontology.hierarchy import pair
 
 REACH = 6
@@ -39,7 +39,7 @@ def risks_of_procedure(passage: Passage) -> Scopes:
     risks = passage.places_of("risks").count(sentence, cues.stop) > 0
     complications = passage.places_of("complications").count(sentence, cues.stop) > 0
     counselled = passage.places_of("counselling").count(sentence, passage.breaks.next_from(cues.stop)) > 0
-    return passage.forward(cues.take(risks | complications & counselled), passage.breaks, ANY_DISTANCE)
+    return passage.forward(cues.take(risks | complications & counselled), _full_stops(passage), ANY_DISTANCE)
 
 
 def risk(passage: Passage) -> Scopes:
@@ -62,6 +62,11 @@ def risks_in_consent(passage: Passage) -> Scopes:
     heading = passage.follows(risks.stop, COLON)
     scopes = passage.forward(risks.take(listed | heading), passage.ends_at("contrast"), ANY_DISTANCE)
     return passage.except_treatments(scopes)
+
+
+def named_as_risks(passage: Passage) -> Scopes:
+    # Bleeding and infection were discussed as risks.
+    return passage.backward(passage.cues("risks_after"), passage.clause_ends, ANY_DISTANCE)
 
 
 def list_discussed(passage: Passage) -> Scopes:
@@ -92,10 +97,12 @@ def purpose_after(passage: Passage) -> Scopes:
 
 def as_needed(passage: Passage) -> Scopes:
     # Ondansetron as needed for nausea.
+    # Ondansetron for nausea as needed.
     cues = passage.cues("as_needed")
     ends = passage.clause_ends.together_with(passage.commas.positions, passage.cues.first_words("addition"))
-    scopes = passage.forward(cues, ends, reach=2)
-    return passage.except_treatments(scopes)
+    before = passage.previous_term(cues)
+    before = before.take(passage.is_followed_by(before.first - 1, "preposition"))
+    return passage.except_treatments(joined([passage.forward(cues, ends, reach=2), before]))
 
 
 def advice_to_return(passage: Passage) -> Scopes:
@@ -133,6 +140,7 @@ RULES = (
     risks_of_procedure,
     risk,
     risks_in_consent,
+    named_as_risks,
     list_discussed,
     purpose_before,
     purpose_after,
@@ -145,3 +153,10 @@ RULES = (
 def _condition_ends(passage: Passage) -> Places:
     """The main clause begins: "if fever develops | give paracetamol", "if febrile, | she has a bath"."""
     return passage.ends_at("contrast", "consequence").together_with(passage.after_comma("subject", "patient"))
+
+
+def _full_stops(passage: Passage) -> Places:
+    """The breaks less the semicolons, which often part the items of a long list."""
+    at = passage.breaks.positions
+    semicolon = np.frombuffer(passage.tokens.raw, np.uint8)[passage.tokens.end[at - 1]] == ord(";")
+    return passage.breaks.only(~semicolon | passage.follows(at, START | NEWLINE))

@@ -20,7 +20,8 @@ def affirmed_last_item(passage: Passage) -> Scopes:
     # No fever, cough present.                 An exception: the cough is affirmed.
     items = passage.previous_term(passage.cues("affirmed"))
     signed = passage.previous_term(passage.signs.affirming_previous)
-    return joined([items.take(passage.follows(items.first, COMMA)), signed]).as_exceptions()
+    affirmed = joined([items.take(passage.follows(items.first, COMMA)), signed])
+    return Scopes.exceptions(affirmed.first, affirmed.stop)
 
 
 def sign_before(passage: Passage) -> Scopes:
@@ -51,7 +52,8 @@ def cue_before(passage: Passage) -> Scopes:
     # Denies fever, chills or cough.
     cues = passage.cues("negated_before").together_with(_verbs_with_object(passage))
     cues = cues.without(_answers(passage)).without(_verdicts(passage)).without(_double_negatives(passage))
-    return passage.forward(cues, passage.clause_ends, REACH_FORWARD)
+    scopes = passage.forward(cues, passage.clause_ends, REACH_FORWARD)
+    return joined([_known_things(passage, scopes), _circumstances(passage, scopes), scopes])
 
 
 def treatment_not_taken(passage: Passage) -> Scopes:
@@ -63,6 +65,17 @@ def treatment_not_taken(passage: Passage) -> Scopes:
 def cue_straight_before(passage: Passage) -> Scopes:
     # She is not pregnant.
     return passage.next_term(passage.cues("negated_near"))
+
+
+def negative_result(passage: Passage) -> Scopes:
+    # She had a negative HIV test.             But not: node negative breast cancer.
+    cues = passage.cues("negated_result")
+    opens = passage.follows(cues.first, STOP | ITEM | COMMA | COLON) | passage.has_shape(
+        cues.first - 1, FUNCTION_WORD
+    )
+    return passage.next_term(
+        cues.take(opens & (passage.tokens.gap[cues.stop] == 0) & passage.mention_starts.hold(cues.stop))
+    )
 
 
 def alternatives_after_not(passage: Passage) -> Scopes:
@@ -123,9 +136,9 @@ RULES = (
     sign_before,
     sign_after,
     ticked_answer,
-    cue_before,
     treatment_not_taken,
     cue_straight_before,
+    negative_result,
     alternatives_after_not,
     negating_affix,
     answer,
@@ -133,7 +146,22 @@ RULES = (
     outcome,
     cue_after,
     cue_after_list,
+    cue_before,
 )
+
+
+def _known_things(passage: Passage, denials: Scopes) -> Scopes:
+    """What has a "the", "her" or "his" is known to be there: "no bleeding from the ulcer"."""
+    determiners = passage.cues.first_words("determiner")
+    first = determiners[denials.holding(determiners)[1]]
+    first = first[~passage.places(passage.cues("negated_before", "negated_object").stop).hold(first)]
+    return Scopes.exceptions(first, passage.item_ends.next_from(first + 1))
+
+
+def _circumstances(passage: Passage, denials: Scopes) -> Scopes:
+    """The treatment in "no fever on amoxicillin" is given."""
+    after = passage.cues.first_words("circumstance") + 1
+    return passage.treatments_at(after[denials.holding(after)[1]])
 
 
 def _verbs_with_object(passage: Passage) -> Cues:

@@ -51,9 +51,11 @@ class Scopes(NamedTuple):
     def take(self, rows: np.ndarray) -> "Scopes":
         return Scopes(*(column[rows] for column in self))
 
-    def as_exceptions(self) -> "Scopes":
-        """The same words, kept free of the flag whatever later rules say."""
-        return self._replace(cue_start=np.full(len(self.first), NO_CUE))
+    @classmethod
+    def exceptions(cls, first: np.ndarray, stop: np.ndarray) -> "Scopes":
+        """Words that are kept free of the flag, whatever later rules say."""
+        none = np.full(len(first), NO_CUE)
+        return cls(first, stop, none, none)
 
     def holding(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each pair of a scope and one of the sorted words that it holds."""
@@ -299,9 +301,15 @@ class Passage:
         """The scopes, less the drugs, tests and procedures in them: "heparin prophylaxis" is given."""
         if not len(scopes.first):
             return scopes
-        inside = self.mentions.take(scopes.holding(self.mentions.first)[1])
-        first, stop, _ = inside.take(self._kinds.are_treatments(inside.value))
-        return joined([Scopes(first, stop, first, stop).as_exceptions(), scopes])
+        inside = self.mentions.first[scopes.holding(self.mentions.first)[1]]
+        return joined([self.treatments_at(inside), scopes])
+
+    def treatments_at(self, words: np.ndarray) -> Scopes:
+        """The drugs, tests and procedures that begin at these words, as exceptions."""
+        rows = positions_in(self.mentions.first, words)
+        mentions = self.mentions.take(rows[rows >= 0])
+        treatments = mentions.take(self._kinds.are_treatments(mentions.value))
+        return Scopes.exceptions(treatments.first, treatments.stop)
 
 
 Rule = Callable[[Passage], Scopes]

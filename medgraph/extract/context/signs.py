@@ -12,13 +12,15 @@ from medgraph.extract.text.bits import has
 from medgraph.extract.text.tokens import COMMA, ITEM, STOP, Tokens
 
 _SIGN = re.compile(
-    r"""(?P<ticked>  [\[(]\ ?[xX✓✔]\ ?[\])] | [☑☒⊠✓✔] )
-      | (?P<empty>   \[[\ _\xa0]{1,3}\] | ☐ )
-      | (?P<plus>    [\[(]\+{1,4}[\])](?!-) | \+\ ?(?i:ve)\b | ⊕ | (?<![\w+/(-])\+(?=\ ?[^\W\d]{2}) )
-      | (?P<minus>   [\[(][-−–][\])](?!-) | [-−–]\ ?(?i:ve)\b | [⊖∅✗✘] )
+    r"""(?P<ticked>  [\[(]\ ?[xX✓✔]\ ?[\])] | \[Y\] | [☑☒⊠✓✔] )
+      | (?P<empty>   \[[\ _\xa0]{1,3}\] | \[N\] | ☐ )
+      | (?P<plus>    [\[(]\+{1,4}[\])](?!-) | \+\ ?(?i:ve)\b | ⊕ | (?<![\w+/(-])\+(?=\ ?[^\W\d]{2})
+                   | (?<=[^\W\d][ :]|:\ )\+(?=\ ?[,;.\r\n\0]) )
+      | (?P<minus>   [\[(][-−–][\])](?!-) | [-−–]\ ?(?i:ve)\b | [⊖∅✗✘] | Ø(?=\ ) | (?<=:\ )[-−–](?=\ ?[,;\r\n\0]) )
       # These may as well be a bullet, a dash or a blank, and count only near a tick or a plus.
       | (?P<faint_empty> \([\ _]{1,3}\) | \[\] | [□▢◻❑❒] )
-      | (?P<faint_minus> (?<=[\s,:;\0])[-−–](?=[^\W\d]{2}) | (?<=[,:;]\ )[-−–](?=\ [^\W\d]{2}) )""",
+      | (?P<faint_minus> (?<=[\s,:;\0])[-−–](?=[^\W\d]{2}) | (?<=[,:;]\ )[-−–](?=\ [^\W\d]{2})
+                       | (?<=[^\W\d]\ )[-−–](?=\ ?[,;.\r\n\0]) )""",
     re.VERBOSE,
 )
 _ENDS_PHRASE = ",;.|\r\n\0"
@@ -85,10 +87,14 @@ def _written_signs(tokens: Tokens) -> list[_Sign]:
     codes, places = np.frombuffer(tokens.raw, np.uint8), tokens.punctuation
     own = codes[places]
     brackets, dashes = places[(own == ord("(")) | (own == ord("["))], places[own == ord("-")]
-    brackets = brackets[_among(codes[brackets + 1], b" +-_xX]")]
+    brackets = brackets[_among(codes[brackets + 1], b" +-_xXYN]")]
     dashes = dashes[_among(codes[dashes - 1], b" \t\n\0,:;") | _among(codes[dashes + 1], b"vV")]
+    # A slashed O is a letter, and so no punctuation.
+    slashed = np.array(
+        [found.start() for found in re.finditer("Ø", tokens.text)] if "Ø" in tokens.text else [], np.intp
+    )
     spans, end = [], 0
-    for place in np.sort(np.concatenate([brackets, dashes, places[own == ord("+")]])).tolist():
+    for place in np.sort(np.concatenate([brackets, dashes, slashed, places[own == ord("+")]])).tolist():
         if place >= end and (found := _SIGN.match(tokens.text, place)):
             spans.append((str(found.lastgroup), *found.span()))
             end = found.end()
@@ -146,7 +152,7 @@ def _closes(text: str, sign: _Sign) -> bool:
 
 def _follows_word(text: str, sign: _Sign) -> bool:
     """As in "CD4(-) cells" and "HIV -ve and well", but not "-ve for malaria"."""
-    if text[sign.end - 1].isalpha():
+    if text[sign.end - 1] in "eE":
         return not _opens(text, sign) and text[sign.end : sign.end + 4].lower().strip() != "for"
     return sign.kind in ("plus", "minus") and text[sign.start - 1].isalnum()
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from medgraph.extract.context.cues import Cues
 from medgraph.extract.context.scopes import Passage, Scopes, joined
-from medgraph.extract.text.tokens import COMMA
+from medgraph.extract.text.tokens import COLON, COMMA, ITEM, STOP
 
 REACH_FORWARD = 4
 REACH_BACK = 3
@@ -24,7 +24,12 @@ def cue_before(passage: Passage) -> Scopes:
 
 def differential(passage: Passage) -> Scopes:
     # DDx: migraine, mild concussion, meningitis.
-    return passage.forward(passage.cues("differential"), passage.ends_at("contrast", "report"), REACH_FORWARD)
+    headings = passage.cues("differential_heading")  # but not "CBC with differential:"
+    headings = headings.take(
+        passage.follows(headings.first, STOP | ITEM) & passage.follows(headings.stop, COLON)
+    )
+    cues = passage.cues("differential").together_with(headings)
+    return passage.forward(cues, passage.ends_at("contrast", "report"), REACH_FORWARD)
 
 
 def cue_after(passage: Passage) -> Scopes:
