@@ -167,7 +167,8 @@ class Passage:
         ends = self.ends_at("contrast", "report", "clause").together_with(
             turns, self.signs.affirming_next.first
         )
-        list_goes_on = self.places_of("alternative").next_from(weak) < ends.next_from(weak)
+        or_follows = self.places_of("alternative").next_from(weak) < ends.next_from(weak)
+        list_goes_on = or_follows | (self.commas.count(ends.last_before(weak) + 1, weak) > 1)
         return ends.together_with(weak[~list_goes_on])
 
     @cached_property
