@@ -59,7 +59,7 @@ class CueTerms:
         rests = tokenise(tokens.quote(first, stop), self._finder.lexicon)
         inner = self._finder.find(rests)
         # "Absence of the radius" is a finding, and no denial of the bone.
-        inner = inner.take(np.flatnonzero(~self._kinds.are_normal(inner.spans.value)))
+        inner = inner.take(np.flatnonzero(~self._kinds.are(inner.spans.value, "anatomy", "function")))
         owners = rests.document[inner.spans.first]
         shift = (first - rests.bounds[:-1])[owners]
         spans = Spans(inner.spans.first + shift, inner.spans.stop + shift, inner.spans.value)

@@ -98,7 +98,9 @@ class CueFinder:
         ahead = found.take(np.flatnonzero(self.are(found, "negated_before", "uncertain_before")))
         ahead = ahead.take(ahead.stop - ahead.first > 1)
         joints = np.sort(np.concatenate([ahead.first + 1, ahead.stop - 1]))
-        overlaps = self.are(found, "negated_after", "negated_after_list", "uncertain_after")
+        overlaps = self.are(
+            found, "negated_after", "negated_after_list", "uncertain_after", "uncertain_either_way"
+        )
         overlaps[overlaps] = positions_in(joints, found.stop[overlaps]) >= 0
         return overlaps
 

@@ -152,7 +152,11 @@ RULES = (
 
 def _condition_ends(passage: Passage) -> Places:
     """The main clause begins: "if fever develops | give paracetamol", "if febrile, | she has a bath"."""
-    return passage.ends_at("contrast", "consequence").together_with(passage.after_comma("subject", "patient"))
+    joined_on = passage.after_comma("addition")
+    joined_on = joined_on[passage.is_followed_by(joined_on + 1, "pronoun", "patient")]
+    return passage.ends_at("contrast", "consequence").together_with(
+        passage.after_comma("subject", "patient"), joined_on
+    )
 
 
 def _full_stops(passage: Passage) -> Places:

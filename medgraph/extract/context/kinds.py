@@ -13,15 +13,8 @@ class ConceptKinds:
         self._vocabulary = vocabulary
         self._kinds_of = lru_cache(maxsize=100_000)(self._look_up)
 
-    def are_treatments(self, concepts: np.ndarray) -> np.ndarray:
-        """Drugs, tests and procedures."""
-        return self._are(concepts, {"chemical", "procedure"})
-
-    def are_normal(self, concepts: np.ndarray) -> np.ndarray:
-        """Parts and functions of the body."""
-        return self._are(concepts, {"anatomy", "function"})
-
-    def _are(self, concepts: np.ndarray, wanted: set[str]) -> np.ndarray:
+    def are(self, concepts: np.ndarray, *wanted: str) -> np.ndarray:
+        """Which concepts are of one of these sets of semantic types, and no disease as well."""
         kinds = map(self._kinds_of, concepts.tolist())
         return np.array(["disease" not in own and not own.isdisjoint(wanted) for own in kinds], bool)
 

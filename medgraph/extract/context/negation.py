@@ -68,14 +68,15 @@ def cue_straight_before(passage: Passage) -> Scopes:
 
 
 def negative_result(passage: Passage) -> Scopes:
-    # She had a negative HIV test.             But not: node negative breast cancer.
+    # She had a negative HIV test.             But not: node negative cancer, or a negative chest film.
     cues = passage.cues("negated_result")
     opens = passage.follows(cues.first, STOP | ITEM | COMMA | COLON) | passage.has_shape(
         cues.first - 1, FUNCTION_WORD
     )
-    return passage.next_term(
-        cues.take(opens & (passage.tokens.gap[cues.stop] == 0) & passage.mention_starts.hold(cues.stop))
-    )
+    named = (passage.tokens.gap[cues.stop] == 0) & passage.mention_starts.hold(cues.stop)
+    cues = cues.take(opens & named)
+    concepts = passage.mentions.value[passage.mentions.first.searchsorted(cues.stop)]
+    return passage.next_term(cues.take(~passage.kinds.are(concepts, "anatomy", "procedure")))
 
 
 def alternatives_after_not(passage: Passage) -> Scopes:

@@ -95,7 +95,7 @@ class Passage:
         signs: Signs,
         sections: Sections,
     ) -> None:
-        self.tokens, self.mentions, self._kinds = tokens, mentions, kinds
+        self.tokens, self.mentions, self.kinds = tokens, mentions, kinds
         self.cues, self.signs, self.sections = cues, signs, sections
         self._punctuated = np.flatnonzero(tokens.gap != 0)
         self._punctuation = tokens.gap[self._punctuated]
@@ -309,7 +309,7 @@ class Passage:
         """The drugs, tests and procedures that begin at these words, as exceptions."""
         rows = positions_in(self.mentions.first, words)
         mentions = self.mentions.take(rows[rows >= 0])
-        treatments = mentions.take(self._kinds.are_treatments(mentions.value))
+        treatments = mentions.take(self.kinds.are(mentions.value, "chemical", "procedure"))
         return Scopes.exceptions(treatments.first, treatments.stop)
 
 

@@ -33,6 +33,7 @@ FAMILY_HISTORY = "family_history"
 _BODY_SYSTEM = "body_system"
 _WITH_BODY_SYSTEMS = ("examination", "review_of_systems")
 _LONGEST_HEADING = 6
+_LONGEST_LISTED_HEADING = 8  # one of nothing but listed words
 _LONGEST_PLAIN_HEADING = 4  # one that does not stand out by its capitals
 _LONGEST_ITEM = 3
 _TITLE_WORDS = range(2, 61)
@@ -163,10 +164,11 @@ def _possible_headings(tokens: Tokens) -> tuple[np.ndarray, np.ndarray, np.ndarr
     first = np.where(trailing, run, first)
     # So may any heading after a line that looked wrapped.
     wrap = Places(tokens.wraps, len(tokens)).last_before(stop)
-    after_wrap = (stop - first > _LONGEST_HEADING) & (wrap > first) & colon
+    after_wrap = (stop - first > _LONGEST_LISTED_HEADING) & (wrap > first) & colon
     first = np.where(after_wrap, wrap, first)
-    short = stop - first <= _LONGEST_HEADING
-    return first[short], stop[short], (after_wrap | flattened[rows])[short]
+    must_be_whole = after_wrap | flattened[rows] | (stop - first > _LONGEST_HEADING)
+    short = stop - first <= _LONGEST_LISTED_HEADING
+    return first[short], stop[short], must_be_whole[short]
 
 
 def _history_end(

@@ -18,7 +18,7 @@ def verdict(passage: Passage) -> Scopes:
 
 def cue_before(passage: Passage) -> Scopes:
     # Possible pneumonia or asthma.
-    cues = passage.cues("uncertain_before")
+    cues = passage.cues("uncertain_before").together_with(_before_mention(passage))
     return passage.forward(cues.take(~passage.follows(cues.stop, COMMA)), passage.clause_ends, REACH_FORWARD)
 
 
@@ -35,7 +35,8 @@ def differential(passage: Passage) -> Scopes:
 def cue_after(passage: Passage) -> Scopes:
     # Pneumonia or a mass cannot be excluded.
     ends = passage.clause_ends.together_with(passage.commas.positions, passage.cues.first_words("addition"))
-    return passage.backward(passage.cues("uncertain_after"), ends, REACH_BACK)
+    cues = passage.cues("uncertain_after", "uncertain_either_way").without(_before_mention(passage))
+    return passage.backward(cues, ends, REACH_BACK)
 
 
 def question_mark(passage: Passage) -> Scopes:
@@ -64,6 +65,15 @@ RULES = (
     question_mark,
     either_side_of_versus,
 )
+
+
+def _before_mention(passage: Passage) -> Cues:
+    """The "is likely" of "this is likely early pneumonia", but not of "pneumonia is likely in asthma"."""
+    cues = passage.cues("uncertain_either_way")
+    mention = passage.mention_starts.next_from(cues.stop)
+    near = (mention - cues.stop <= 2) & (passage.item_ends.count(cues.stop, mention + 1) == 0)
+    linked = passage.is_followed_by(cues.stop, "in", "preposition", "circumstance")
+    return cues.take(near & ~linked)
 
 
 def _question_marks(passage: Passage) -> tuple[Cues, Cues]:

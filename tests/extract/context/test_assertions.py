@@ -64,6 +64,8 @@ def test_no_cue_reaches_into_another_document(mesh):
         ("family_after", "family", "Gout {}."),
         ("uncertain_before", "uncertain", "{} gout."),
         ("uncertain_after", "uncertain", "Gout {}."),
+        ("uncertain_either_way", "uncertain", "Gout {}."),
+        ("uncertain_either_way", "uncertain", "It {} gout."),
         ("condition", "hypothetical", "{} gout."),
         ("risk", "hypothetical", "{} gout."),
         ("purpose_before", "hypothetical", "{} gout."),
