@@ -16,9 +16,8 @@ _SHORTEST_LIST = 3  # commas
 
 def condition(passage: Passage) -> Scopes:
     # Return if she has fever or vomiting.     But not: if her asthma worsens.
-    cues = passage.cues("condition")
-    known = passage.is_followed_by(cues.stop, "possessive")
-    return passage.forward(cues.take(~known), _condition_ends(passage), REACH)
+    scopes = passage.forward(passage.cues("condition"), _condition_ends(passage), REACH)
+    return joined([passage.known_things(scopes, "possessive"), scopes])
 
 
 def inverted_condition(passage: Passage) -> Scopes:
@@ -99,7 +98,7 @@ def as_needed(passage: Passage) -> Scopes:
     # Ondansetron as needed for nausea.
     # Ondansetron for nausea as needed.
     cues = passage.cues("as_needed")
-    ends = passage.clause_ends.together_with(passage.commas.positions, passage.cues.first_words("addition"))
+    ends = passage.clause_ends.together_with(passage.cues.first_words("preposition"))
     before = passage.previous_term(cues)
     before = before.take(passage.is_followed_by(before.first - 1, "preposition"))
     return passage.except_treatments(joined([passage.forward(cues, ends, reach=2), before]))
@@ -114,7 +113,12 @@ def advice_to_return(passage: Passage) -> Scopes:
     prepositions = passage.cues("preposition")
     reason = passage.places(prepositions.stop).next_from(advice.stop)
     ends = passage.clause_ends.together_with(passage.cues.first_words("appointment", "possessive"))
-    near = (reason <= ends.next_from(advice.stop)) & (reason - advice.stop <= 2 * REACH)
+    planned = passage.places_of("appointment").count(advice.stop, reason) > 0
+    near = (
+        ~planned
+        & (reason <= passage.clause_ends.next_from(advice.stop))
+        & (reason - advice.stop <= 2 * REACH)
+    )
     scopes = passage.forward(Cues(advice.first, reason, advice.start, advice.end).take(near), ends, REACH)
     return passage.except_treatments(scopes)
 

@@ -5,6 +5,7 @@ Each rule names its list of cues in `data/context.toml`. To add a wording, edit 
 
 import numpy as np
 
+from medgraph._util.arrays import positions_in
 from medgraph.extract.context.cues import Cues
 from medgraph.extract.context.places import Places
 from medgraph.extract.context.scopes import Passage, Scopes, joined
@@ -108,6 +109,17 @@ def verdict(passage: Passage) -> Scopes:
     return passage.previous_term(_verdicts(passage))
 
 
+def free_of_symptom(passage: Passage) -> Scopes:
+    # She remained pain free throughout.       But not: serum free thyroxine.
+    cues = passage.cues("negated_state")
+    rows = positions_in(passage.mentions.stop, cues.first)
+    cues, rows = cues.take(rows >= 0), rows[rows >= 0]
+    symptom = ~passage.kinds.are(passage.mentions.value[rows], "anatomy", "chemical", "procedure")
+    return passage.previous_term(
+        cues.take(symptom & (passage.tokens.gap[cues.first] == 0) & ~passage.mention_starts.hold(cues.stop))
+    )
+
+
 def outcome(passage: Passage) -> Scopes:
     # Her headache and dizziness resolved.
     # Ileus, resolved.
@@ -144,6 +156,7 @@ RULES = (
     negating_affix,
     answer,
     verdict,
+    free_of_symptom,
     outcome,
     cue_after,
     cue_after_list,
@@ -152,11 +165,11 @@ RULES = (
 
 
 def _known_things(passage: Passage, denials: Scopes) -> Scopes:
-    """What has a "the", "her" or "his" is known to be there: "no bleeding from the ulcer"."""
-    determiners = passage.cues.first_words("determiner")
-    first = determiners[denials.holding(determiners)[1]]
-    first = first[~passage.places(passage.cues("negated_before", "negated_object").stop).hold(first)]
-    return Scopes.exceptions(first, passage.item_ends.next_from(first + 1))
+    """What has a "the", "her" or "his" is there, unless the cue denies just that: "not have the flu"."""
+    known = passage.known_things(denials, "determiner")
+    return known.take(
+        ~passage.places(passage.cues("negated_before", "negated_object").stop).hold(known.first)
+    )
 
 
 def _circumstances(passage: Passage, denials: Scopes) -> Scopes:

@@ -298,6 +298,12 @@ class Passage:
         """Each section, with its heading as the cue."""
         return Scopes.of(Cues.of_words(self.tokens, headings.first, headings.stop), headings.first, ends)
 
+    def known_things(self, scopes: Scopes, kind: str) -> Scopes:
+        """As exceptions, the items of the scopes from each cue of this kind on: "no bleeding from the ulcer"."""
+        words = self.cues.first_words(kind)
+        first = words[scopes.holding(words)[1]]
+        return Scopes.exceptions(first, self.item_ends.next_from(first + 1))
+
     def except_treatments(self, scopes: Scopes) -> Scopes:
         """The scopes, less the drugs, tests and procedures in them: "heparin prophylaxis" is given."""
         if not len(scopes.first):

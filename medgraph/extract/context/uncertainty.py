@@ -6,7 +6,7 @@ from medgraph.extract.context.cues import Cues
 from medgraph.extract.context.scopes import Passage, Scopes, joined
 from medgraph.extract.text.tokens import COLON, COMMA, ITEM, STOP
 
-REACH_FORWARD = 4
+REACH_FORWARD = 6
 REACH_BACK = 3
 
 
