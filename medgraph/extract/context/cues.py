@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from medgraph._util.arrays import positions_in
+from medgraph._util.arrays import positions_in, spread
 from medgraph.extract.text.bits import lacks
 from medgraph.extract.text.language import phrases
 from medgraph.extract.text.lexicon import Lexicon
@@ -97,11 +97,11 @@ class CueFinder:
         """In "was negative for", the cue that looks ahead wins over the one that looks back."""
         ahead = found.take(np.flatnonzero(self.are(found, "negated_before", "uncertain_before")))
         ahead = ahead.take(ahead.stop - ahead.first > 1)
-        joints = np.sort(np.concatenate([ahead.first + 1, ahead.stop - 1]))
+        _, words = spread(ahead.first + 1, ahead.stop - ahead.first - 1)
         overlaps = self.are(
             found, "negated_after", "negated_after_list", "uncertain_after", "uncertain_either_way"
         )
-        overlaps[overlaps] = positions_in(joints, found.stop[overlaps]) >= 0
+        overlaps[overlaps] = positions_in(np.sort(words), found.stop[overlaps]) >= 0
         return overlaps
 
 
