@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from medgraph._util.arrays import HashTable, hash_strings
+from medgraph.extract.text.compact import KeyMap
 from medgraph.extract.text.language import Language, fold
 
 # Bits of `Words.shape`.
@@ -52,7 +53,7 @@ Corrector = Callable[[list[str], np.ndarray, np.ndarray], dict[int, str]]
 
 class Lexicon:
     def __init__(
-        self, language: Language, dictionary: HashTable | None = None, correct: Corrector | None = None
+        self, language: Language, dictionary: KeyMap | None = None, correct: Corrector | None = None
     ) -> None:
         self.language = language
         self._dictionary = dictionary

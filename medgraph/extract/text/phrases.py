@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from medgraph._util.arrays import MIX, Arrays, HashTable, nest, unnest
+from medgraph._util.arrays import MIX, HashTable
+from medgraph.extract.text.compact import SortedKeys
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.text.tokens import PAUSE, STOP, Tokens, tokenise
 
@@ -91,7 +92,7 @@ class BloomFilter:
 
 @dataclass(frozen=True)
 class PhraseTable:
-    phrases: HashTable
+    phrases: HashTable | SortedKeys
     beginnings: BloomFilter  # every phrase, and every start of one
 
     @classmethod
@@ -122,13 +123,6 @@ class PhraseTable:
             first, keys = first.take(alive), keys.take(alive)
             values = self.phrases.get(keys)
         return Spans.joined(found)
-
-    def arrays(self) -> Arrays:
-        return {**nest("phrases", self.phrases.arrays()), "beginnings": self.beginnings.bits}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(HashTable(**unnest("phrases", arrays)), BloomFilter(arrays["beginnings"]))
 
 
 def leftmost_longest(first: np.ndarray, stop: np.ndarray) -> np.ndarray:

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
 
-from medgraph._util.arrays import Arrays, HashTable, Strings, hash_strings, nest, run_starts, unnest
+from medgraph._util.arrays import Arrays, hash_strings, nest, run_starts, unnest
+from medgraph.extract.text.compact import KeyMap, PackedStrings, SortedKeys
 from medgraph.extract.text.language import Language
 from medgraph.extract.text.lexicon import ENGLISH, FREQUENT
 
@@ -19,13 +21,14 @@ _WEIGHTS = hash_strings([f"position {position}" for position in range(_LONGEST +
 _CHEMICAL_ENDINGS = {"ane", "ene", "ine", "yne", "one", "ide", "ate", "ite", "ase", "ose"}
 
 
-def english_dictionary() -> HashTable:
+@cache
+def english_dictionary() -> KeyMap:
     """Each English word's bits of `Words.shape`. A word of the language is never a misspelling."""
     from spellchecker import SpellChecker
 
     words = [word for word, _ in Counter(SpellChecker().word_frequency.dictionary).most_common()]
     bits = np.where(np.arange(len(words)) < _FREQUENT_WORDS, ENGLISH | FREQUENT, ENGLISH)
-    return HashTable.build(hash_strings(words), bits)
+    return KeyMap.build(hash_strings(words), bits)
 
 
 def _correctable(word: str, shortest: int = _SHORTEST) -> bool:
@@ -46,13 +49,13 @@ def _slips(words: list[str]) -> tuple[np.ndarray, np.ndarray]:
 
 @dataclass(frozen=True)
 class Speller:
-    known: HashTable  # every word of the vocabulary
-    targets: Strings
-    slips: HashTable  # to a target, or to `len(targets)` where several share the slip
+    known: SortedKeys  # every word of the vocabulary
+    targets: PackedStrings
+    slips: KeyMap  # to a target, or to `len(targets)` where several share the slip
 
     @classmethod
     def build(cls, known: np.ndarray, usage: Counter[str]) -> Self:
-        """`usage` counts the words that a misspelling may be corrected to."""
+        """`known` is sorted, and `usage` counts the words that a misspelling may be corrected to."""
         reachable = [word for word in usage if _correctable(word, _SHORTEST - 1)]
         targets = sorted(reachable, key=lambda word: (-usage[word], word))[:_MOST_TARGETS]
         rows, slips = _slips(targets)
@@ -61,8 +64,12 @@ class Speller:
         firsts = np.flatnonzero(run_starts(slips))
         lasts = np.append(firsts[1:], len(slips))[: len(firsts)] - 1
         owners = np.where(rows[firsts] == rows[lasts], rows[firsts], len(targets))
-        everything = HashTable.build(known, np.zeros(len(known), np.int32))
-        return cls(everything, Strings.build(targets), HashTable.build(slips[firsts], owners))
+        # Short checks will do, as an error only leaves a misspelling as it is.
+        return cls(
+            SortedKeys.build(known, np.uint16),
+            PackedStrings.build(targets),
+            KeyMap.build(slips[firsts], owners, np.uint16),
+        )
 
     def correct(
         self, words: list[str], hashes: np.ndarray, doubtful: np.ndarray, language: Language
@@ -97,8 +104,11 @@ class Speller:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        known, slips = (HashTable(**unnest(name, arrays)) for name in ("known", "slips"))
-        return cls(known, Strings(**unnest("targets", arrays)), slips)
+        return cls(
+            SortedKeys(**unnest("known", arrays)),
+            PackedStrings.from_arrays(unnest("targets", arrays)),
+            KeyMap.from_arrays(unnest("slips", arrays)),
+        )
 
 
 def _is_slip(written: str, meant: str, language: Language) -> bool:

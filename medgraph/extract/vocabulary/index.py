@@ -12,9 +12,6 @@ import numpy as np
 from medgraph import arrayfile
 from medgraph._util.arrays import (
     Arrays,
-    HashTable,
-    Strings,
-    batched,
     distinct,
     fingerprint,
     hash_strings,
@@ -22,6 +19,7 @@ from medgraph._util.arrays import (
     unnest,
 )
 from medgraph._util.files import StrPath
+from medgraph.extract.text.compact import KeyMap, PackedStrings
 from medgraph.extract.text.language import DATA, Language, fold, phrases, read_short_forms
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.text.spelling import Speller, english_dictionary
@@ -33,11 +31,9 @@ from medgraph.ontology import semantic_types
 from medgraph.ontology.hierarchy import Hierarchy
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from medgraph.ontology.records import Ontology, Source
 
-_FORMAT = 2
+_FORMAT = 3
 _CONCEPTS_AT_ONCE = 30_000
 # MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
 MINOR_ID = r"^C(\d{6}|\d{9})$"
@@ -53,15 +49,14 @@ def rules_version() -> str:
 @dataclass(frozen=True)
 class Index:
     meta: dict[str, Any]  # fingerprint, sources, language, type_sets
-    ids: Strings
-    names: Strings
+    ids: PackedStrings  # sorted
+    names: PackedStrings
     type_set: np.ndarray
-    numbers: HashTable  # by id
     codes: SourceCodes
     hierarchy: Hierarchy
     terms: TermTable
     speller: Speller
-    dictionary: HashTable
+    dictionary: KeyMap
 
     @classmethod
     def build(cls, ontology: "Ontology", sources: "Sequence[Source]" = (), version: str = "") -> Self:
@@ -77,7 +72,7 @@ class Index:
         type_sets = concepts["types"].list.join("\x1f")
         kinds = type_sets.unique().sort()
         kind_lists: list[list[str]] = [kind.split("\x1f") if kind else [] for kind in kinds]
-        type_set = (type_sets.rank("dense") - 1).to_numpy().astype(np.int32)
+        type_set = (type_sets.rank("dense") - 1).to_numpy().astype(np.min_scalar_type(len(kinds)))
 
         def of_kind(*names: str) -> np.ndarray:
             codes = frozenset(code for name in names for code in semantic_types.NAMED_SETS[name])
@@ -118,10 +113,9 @@ class Index:
         table = compiler.table()  # first, as it needs the most scratch memory
         return cls(
             meta,
-            Strings.build(concepts["id"]),
-            Strings.build(concepts["name"]),
+            PackedStrings.build(concepts["id"]),
+            PackedStrings.build(concepts["name"]),
             type_set,
-            HashTable.build(_hashes(concepts["id"]), np.arange(len(concepts))),
             SourceCodes.build(concepts),
             Hierarchy.build(len(concepts), *ontology.numbered_links),
             table,
@@ -131,7 +125,7 @@ class Index:
 
     def arrays(self) -> Arrays:
         arrays = {"type_set": self.type_set}
-        for name in ("ids", "names", "numbers", "codes", "hierarchy", "terms", "speller", "dictionary"):
+        for name in ("ids", "names", "codes", "hierarchy", "terms", "speller", "dictionary"):
             arrays |= nest(name, getattr(self, name).arrays())
         return arrays
 
@@ -139,15 +133,14 @@ class Index:
     def from_arrays(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
         return cls(
             meta,
-            Strings(**unnest("ids", arrays)),
-            Strings(**unnest("names", arrays)),
+            PackedStrings.from_arrays(unnest("ids", arrays)),
+            PackedStrings.from_arrays(unnest("names", arrays)),
             arrays["type_set"],
-            HashTable(**unnest("numbers", arrays)),
             SourceCodes(**unnest("codes", arrays)),
             Hierarchy(**unnest("hierarchy", arrays)),
             TermTable.from_arrays(unnest("terms", arrays)),
             Speller.from_arrays(unnest("speller", arrays)),
-            HashTable(**unnest("dictionary", arrays)),
+            KeyMap.from_arrays(unnest("dictionary", arrays)),
         )
 
     def save(self, path: StrPath) -> None:
@@ -181,7 +174,3 @@ def _word_usage(tokens: Tokens, wanted: np.ndarray, language: Language) -> Count
     for word, spelled, count in zip(folded, language.spell(folded), counts.tolist(), strict=True):
         usage.update(dict.fromkeys((word, spelled), count))
     return usage
-
-
-def _hashes(ids: "pl.Series") -> np.ndarray:
-    return np.concatenate([hash_strings(batch) for batch in batched(ids, 200_000)])

@@ -4,8 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from medgraph._util.arrays import Arrays
+from medgraph._util.arrays import Arrays, Strings, nest, spread, unnest
+from medgraph.extract.text.compact import KeyMap, PackedStrings, SortedKeys
 from medgraph.extract.text.language import read_rules
+from medgraph.extract.text.phrases import BloomFilter
 from medgraph.extract.vocabulary import terms
 
 # Format 1 had one byte for a term: three bits of standing, and then a bit for each trait.
@@ -31,9 +33,36 @@ _TRAITS = {
 def from_format_1(meta: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
     """Its terms were hashed under its own rules for words, so those stay. The cues and headings are today's."""
     language = read_rules("english") | meta["index"]["language"]
-    return meta | {"index": meta["index"] | {"language": language}}, arrays | {
-        "terms/traits": _traits(arrays)
+    return meta | {"index": meta["index"] | {"language": language}}, _compact(arrays)
+
+
+def _compact(old: Arrays) -> Arrays:
+    """Format 1 had whole keys in hash tables, and plain strings."""
+    new = {
+        name: array for name, array in old.items() if name.startswith(("type_set", "codes/", "hierarchy/"))
     }
+    for name in ("ids", "names", "speller/targets"):
+        strings = Strings(**unnest(name, old))
+        new |= nest(name, PackedStrings.build(strings.take(np.arange(len(strings))), level=0).arrays())
+    for name in ("speller/slips", "dictionary"):
+        new |= nest(name, KeyMap.build(*_contents(old, name)).arrays())
+    new |= nest("speller/known", SortedKeys.build(_contents(old, "speller/known")[0]).arrays())
+    keys, firsts = _contents(old, "terms/table/phrases")
+    owners, entries = spread(firsts, old["terms/meanings"][firsts].astype(np.intp))
+    table = terms.TermTable(
+        SortedKeys.build(keys[owners]),
+        BloomFilter(old["terms/table/beginnings"]),
+        old["terms/concept"][entries],
+        old["terms/exact"][entries],
+        _traits(old)[entries],
+    )
+    return new | nest("terms", table.arrays())
+
+
+def _contents(old: Arrays, table: str) -> tuple[np.ndarray, np.ndarray]:
+    """A hash table's keys, which lie in order, and their values."""
+    used = old[f"{table}/values"] >= 0
+    return old[f"{table}/keys"][used], old[f"{table}/values"][used]
 
 
 def _traits(arrays: Arrays) -> np.ndarray:

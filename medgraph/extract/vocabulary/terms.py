@@ -8,8 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from medgraph._util.arrays import Arrays, HashTable, distinct, nest, run_starts, spread, unnest
+from medgraph._util.arrays import Arrays, distinct, nest, run_starts, spread, unnest
 from medgraph.extract.text.bits import has, lacks
+from medgraph.extract.text.compact import SortedKeys
 from medgraph.extract.text.lexicon import (
     CAPITALS,
     FUNCTION_WORD,
@@ -47,6 +48,7 @@ SYMBOL = 256  # two letters, of which the first is a capital: "Mg", which "mg" i
 _LONGEST_ACRONYM = 5
 _MOST_MEANINGS = 64
 _MOST_UNORDERED = 5  # words
+_ENTRY_COLUMNS = ("concept", "exact", "traits")
 _COLUMN_TYPES = (np.uint64, np.int32, np.uint32, np.int16)
 _QUALIFIER = re.compile(r"(,? NOS| \((NOS|disorder|finding|procedure|substance|product|diagnosis)\))$")
 
@@ -65,18 +67,32 @@ def exactness(keys: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class TermTable:
-    table: PhraseTable  # key to first entry
-    meanings: np.ndarray  # at each key's first entry, how many it has
+    keys: SortedKeys  # one for each entry
+    beginnings: BloomFilter
     concept: np.ndarray
     exact: np.ndarray
     traits: np.ndarray
 
+    @property
+    def table(self) -> PhraseTable:
+        """From a key to its first entry."""
+        return PhraseTable(self.keys, self.beginnings)
+
     def entries(self, firsts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For the values found in `table`: which one each entry belongs to, and the entries."""
-        return spread(firsts, self.meanings.take(firsts).astype(np.intp))
+        return spread(firsts, self.keys.repeats(firsts, _MOST_MEANINGS))
 
     def look_up(self, texts: Sequence[str], lexicon: Lexicon) -> list[list[int]]:
         """The concepts that each whole text names, best first."""
+        named = self._named(texts, lexicon)
+        if rows := [row for row, text in enumerate(texts) if not named[row] and _natural(text) != text]:
+            for row, found in zip(
+                rows, self._named([_natural(texts[row]) for row in rows], lexicon), strict=True
+            ):
+                named[row] = found
+        return named
+
+    def _named(self, texts: Sequence[str], lexicon: Lexicon) -> list[list[int]]:
         named: list[list[int]] = [[] for _ in texts]
         rows, entries = self._entries_of(texts, lexicon)
         for row, concept in zip(rows.tolist(), self.concept[entries].tolist(), strict=True):
@@ -97,7 +113,7 @@ class TermTable:
         tokens = tokenise(texts, lexicon)
         rows = np.flatnonzero(np.diff(tokens.bounds))
         first, stop = tokens.bounds[rows], tokens.bounds[rows + 1]
-        firsts = self.table.phrases.get(span_keys(tokens, tokens.words.general, first, stop))
+        firsts = self.keys.get(span_keys(tokens, tokens.words.general, first, stop))
         hits = np.flatnonzero(firsts >= 0)
         owners, entries = self.entries(firsts[hits])
         written = exact_keys(tokens, first, stop)[hits][owners]
@@ -105,13 +121,17 @@ class TermTable:
         return rows[hits][owners][order], entries[order]
 
     def arrays(self) -> Arrays:
-        columns = {name: getattr(self, name) for name in ("meanings", "concept", "exact", "traits")}
-        return {**nest("table", self.table.arrays()), **columns}
+        columns = {name: getattr(self, name) for name in _ENTRY_COLUMNS}
+        return {
+            **nest("keys", self.keys.arrays()),
+            "beginnings": self.beginnings.bits,
+            **columns,
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        columns = {name: array for name, array in arrays.items() if "/" not in name}
-        return cls(PhraseTable.from_arrays(unnest("table", arrays)), **columns)
+        columns = (arrays[name] for name in _ENTRY_COLUMNS)
+        return cls(SortedKeys(**unnest("keys", arrays)), BloomFilter(arrays["beginnings"]), *columns)
 
 
 class TermCompiler:
@@ -119,7 +139,7 @@ class TermCompiler:
 
     def __init__(self, lexicon: Lexicon, expected: int) -> None:
         self._lexicon = lexicon
-        self._beginnings = BloomFilter.for_phrases(expected)
+        self._beginnings = BloomFilter.for_phrases(expected // 2)
         self._columns: tuple[list[np.ndarray], ...] = ([], [], [], [])  # key, concept, exact, traits
         self.add([], np.empty(0, np.int32), np.empty(0, np.uint8))
 
@@ -145,7 +165,10 @@ class TermCompiler:
             tokenise([variants[row] for row in rows.tolist()], self._lexicon), concepts[rows], standing[rows]
         )
         tokens = tokenise(terms, self._lexicon)
-        self._add(tokens, concepts, standing)
+        # No text writes a rare record's inverted name, and such names are a fifth of MeSH.
+        written = np.ones(len(terms), bool)
+        written[rows] = standing[rows] > MINOR_NAME
+        self._add(tokens, concepts, standing, written)
         if flexible is not None:
             self._add_unordered(tokens, np.flatnonzero(flexible), concepts, standing)
         return tokens
@@ -173,9 +196,11 @@ class TermCompiler:
         for column, part, dtype in zip(self._columns, parts, _COLUMN_TYPES, strict=True):
             column.append(part.astype(dtype))
 
-    def _add(self, tokens: Tokens, concepts: np.ndarray, standing: np.ndarray) -> None:
+    def _add(
+        self, tokens: Tokens, concepts: np.ndarray, standing: np.ndarray, wanted: np.ndarray | bool = True
+    ) -> None:
         lengths = np.diff(tokens.bounds)
-        rows = np.flatnonzero((lengths > 0) & (lengths <= LONGEST_PHRASE))
+        rows = np.flatnonzero((lengths > 0) & (lengths <= LONGEST_PHRASE) & wanted)
         first, stop = tokens.bounds[rows], tokens.bounds[rows + 1]
         traits, usable = _traits(tokens, first, stop)
         usable |= standing[rows] >= CURATED
@@ -218,14 +243,13 @@ class TermCompiler:
         alone[:-1] &= alone[1:]
         shared = order[~alone]
         by = (exact, traits, concept, STANDING - (traits & STANDING), keys)
-        shared = shared[np.lexsort([column[shared] for column in by])]
-        shared = shared[run_starts(*(column[shared] for column in (keys, concept, exact, traits)))]
-        order = np.concatenate([order[alone], shared])
-        firsts = np.flatnonzero(run_starts(keys[order])).astype(np.int32)
-        meanings = np.zeros(len(order), np.uint8)
-        meanings[firsts] = np.minimum(np.diff(firsts, append=len(order)), _MOST_MEANINGS)
-        phrases = PhraseTable(HashTable.build(keys[order[firsts]], firsts), self._beginnings)
-        return TermTable(phrases, meanings, concept[order], exact[order], traits[order])
+        order[~alone] = shared = shared[np.lexsort([column[shared] for column in by])]
+        kept = alone.copy()
+        kept[~alone] = run_starts(*(column[shared] for column in (keys, concept, exact, traits)))
+        order = order[kept]
+        return TermTable(
+            SortedKeys.build(keys[order]), self._beginnings, concept[order], exact[order], traits[order]
+        )
 
 
 def wording_keys(texts: Sequence[str], lexicon: Lexicon) -> np.ndarray:

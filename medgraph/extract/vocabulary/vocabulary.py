@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from medgraph._util.arrays import Arrays, Strings, fingerprint, hash_strings
+from medgraph._util.arrays import Arrays, fingerprint
 from medgraph.errors import InputError
+from medgraph.extract.text.compact import PackedStrings
 from medgraph.extract.text.language import Language, phrases, read_rules
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.vocabulary import terms
@@ -91,7 +92,7 @@ class Vocabulary:
     def names(self, concepts: np.ndarray | Sequence[int]) -> list[str]:
         return self._column(self.index.names, 1, concepts)
 
-    def _column(self, loaded: Strings, column: int, concepts: np.ndarray | Sequence[int]) -> list[str]:
+    def _column(self, loaded: PackedStrings, column: int, concepts: np.ndarray | Sequence[int]) -> list[str]:
         wanted, which = np.unique(np.asarray(concepts, np.intp), return_inverse=True)
         own = wanted[wanted >= len(loaded)] - len(loaded)
         values = loaded.take(wanted[wanted < len(loaded)]) + [self.overlay.concepts[at][column] for at in own]
@@ -99,7 +100,7 @@ class Vocabulary:
 
     def numbers(self, ids: Sequence[str]) -> np.ndarray:
         """The number of each concept id, or -1."""
-        found = self.index.numbers.get(hash_strings(ids))
+        found = self.index.ids.positions(ids)
         if self._own_numbers:
             for position in np.flatnonzero(found < 0).tolist():
                 found[position] = self._own_numbers.get(ids[position], -1)
@@ -148,12 +149,7 @@ class Vocabulary:
         if not words:
             return []
         names = self.index.names
-        block, needle = names.block.tobytes().lower(), max(words, key=len).encode()
-        places = [block.find(needle)]
-        while places[-1] >= 0:
-            places.append(block.find(needle, places[-1] + 1))
-        matching = np.unique(np.searchsorted(names.offsets, places[:-1], "right") - 1)
-        matching = np.concatenate([matching, np.arange(len(names), len(self))])
+        matching = np.concatenate([names.containing(max(words, key=len)), np.arange(len(names), len(self))])
         found = [
             (len(name), number)
             for number, name in zip(matching.tolist(), self.names(matching), strict=True)
