@@ -30,12 +30,14 @@ def cluster():
         yield local
 
 
+@pytest.mark.slow
 def test_worker_processes_give_the_same_output(vocabulary, records, tmp_path):
     for workers in (1, 2):
         extract_file(Extractor(vocabulary), records, tmp_path / f"{workers}.jsonl", workers=workers)
     assert (tmp_path / "1.jsonl").read_bytes() == (tmp_path / "2.jsonl").read_bytes()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_output_though_a_worker_is_killed(
     vocabulary, notes, records, cluster, tmp_path
 ):
@@ -122,6 +124,7 @@ def test_commands_read_partitions_on_a_cluster(workspace, records, cluster, tmp_
     assert workspace.ingest(tmp_path / "jsonl").report["graphs_written"] == 0
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_input(vocabulary, records, tmp_path):
     def peak(count):
         tracemalloc.start()

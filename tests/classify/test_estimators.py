@@ -118,6 +118,7 @@ def test_pipelines_searches_and_columns(estimator, notes):
     assert list(pickle.loads(pickle.dumps(estimator)).predict(np.array(NEW))) == ["heart", "lung"]
 
 
+@pytest.mark.slow
 def test_grid_search_in_two_processes(vocabulary, notes):
     search = GridSearchCV(
         GraphClassifier(vocabulary), {"decay": [0, 0.9]}, cv=2, n_jobs=2, scoring="roc_auc"

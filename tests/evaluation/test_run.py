@@ -106,6 +106,7 @@ def test_the_report_stays_small_with_many_labels_and_none(task_of, tmp_path):
     assert len(page) < 100_000 and "the 30 commonest of 601" in page
 
 
+@pytest.mark.slow
 def test_a_saved_model_needs_no_server(vocabulary, cli, tmp_path):
     rows = ward()
     model = (

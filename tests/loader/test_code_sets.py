@@ -78,6 +78,7 @@ def test_no_id_stands_twice(icd10, icd9):
     assert all(len(set(codes.ids)) == len(codes) for codes in (icd10, icd9))
 
 
+@pytest.mark.slow
 def test_mesh_is_the_descriptors_and_rolls_up_along_every_branch():
     mesh = load_code_set("mesh")
     assert len(mesh) == 30_764

@@ -27,6 +27,7 @@ def test_models_give_the_same_answers(released):
         assert found == [pytest.approx(answer, abs=1e-5) for answer in answers]
 
 
+@pytest.mark.server
 def test_the_database_opens_with_its_documents_and_edits(released, tmp_path):
     folder, expected = released
     with Workspace(tmp_path) as workspace:

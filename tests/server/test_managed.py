@@ -30,6 +30,7 @@ def port_of(uri):
     return int(uri.rpartition(":")[2])
 
 
+@pytest.mark.server
 def test_the_servers_life(fresh, cli, cypher_on):
     assert json.loads(cli("db", "status", "--json"))["running"] is False
     with ThreadPoolExecutor(2) as threads:

@@ -123,6 +123,7 @@ def test_a_model_that_does_not_fit_leaves_the_old_one(workspace, dataset, tmp_pa
     assert [path.read_text() for path in model.parent.iterdir()] == ["the old model"]
 
 
+@pytest.mark.server
 def test_a_full_disk_under_the_database(tmp_path, terms_file, notes_file, cli, cypher_on):
     (disk := tmp_path / "disk").mkdir()
     if subprocess.run(

@@ -82,6 +82,7 @@ def test_a_lost_index_is_rebuilt_from_the_database(workspace):
         assert found(again, "heart attack") == ["D2"]
 
 
+@pytest.mark.server
 def test_the_importer_writes_what_transactions_write_and_spares_data(tmp_path, other, monkeypatch, cypher_on):
     other.write_text(OTHER + 'C3,"A ""quoted"", \\ name é",a|b,C1,\n')
     query = "MATCH (c:Concept) RETURN c.id, c.name, c.terms, c.codes, c.source, COLLECT { MATCH (c)-[l]->(p) RETURN [p.id, l.source] ORDER BY p.id } AS up ORDER BY c.id"
