@@ -22,7 +22,8 @@ lint: $(VENV)/.with-dev
 	$(BIN)/ruff format --check .
 	copy=$$(mktemp -d) && trap 'rm -rf "$$copy" build' EXIT && rm -rf build \
 	  && $(BIN)/pip install --quiet --no-deps --target "$$copy" . \
-	  && cd "$$copy" && $(BIN)/mypy --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" -p medgraph
+	  && cd "$$copy" && $(BIN)/lint-imports --no-cache --no-logo "$(CURDIR)/pyproject.toml" \
+	  && $(BIN)/mypy --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" -p medgraph
 
 benchmarks: $(VENV)/.with-benchmarks
 	$(BIN)/python -m benchmarks "$(DATA)" $(ONLY)
