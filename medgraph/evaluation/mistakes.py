@@ -12,7 +12,7 @@ from medgraph.evaluation.outcome import Outcome, Tested, is_true
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY, GraphSpace
 from medgraph.graphs.matrices import Columns, entry_rows
 from medgraph.graphs.srw import class_frequencies, class_relevance
-from medgraph.report.document import DocumentView
+from medgraph.report.document import DocumentView, filler_among
 
 _MISTAKES_SHOWN = 12
 _TELLING_CONCEPTS = 6
@@ -60,7 +60,6 @@ def _view(tested: Tested, row: int, labels: list[Any], space: GraphSpace) -> Doc
     counts, text = tested.corpus.mentions()[[row]], tested.corpus.texts[row]
     node_weights, link_weights = space.graphs(counts)
     heaviest = np.argsort(-node_weights.data, kind="stable")
-    heaviest = heaviest[~vocabulary.is_filler(keys[node_weights.indices[heaviest]])]
     concepts = keys[node_weights.indices[heaviest]]
     nodes = [
         {"concept": concept, "name": name, "weight": weight, "mentioned": mentioned}
@@ -81,4 +80,7 @@ def _view(tested: Tested, row: int, labels: list[Any], space: GraphSpace) -> Doc
             strict=True,
         )
     ]
-    return DocumentView(tested.ids[row], text, labels, tested.extractor.extract([text])[0], nodes, links)
+    (mentions,) = tested.extractor.extract([text])
+    return DocumentView(
+        tested.ids[row], text, labels, mentions, nodes, links, filler_among(nodes, vocabulary)
+    )

@@ -1,12 +1,14 @@
 """A document with its mentions and its graph, for Jupyter and for other graph libraries."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 from medgraph._util.files import StrPath
 from medgraph._util.outputs import GRAPHML, open_output
 from medgraph.errors import InputError
 from medgraph.extract.mentions import Mention
+from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -31,6 +33,8 @@ class DocumentView:
         Each with `concept`, `name`, `weight` and `mentioned`, the heaviest first.
     links : list of dict
         Each with `child`, `parent` and `weight`.
+    filler : set of str
+        The ids of the nodes that say nothing, such as Patients. The drawing leaves them out.
     """
 
     id: str
@@ -39,6 +43,7 @@ class DocumentView:
     mentions: list[Mention] = field(repr=False)
     nodes: list[dict[str, Any]] = field(repr=False)
     links: list[dict[str, Any]] = field(repr=False)
+    filler: set[str] = field(default_factory=set, repr=False)
 
     def to_networkx(self) -> "nx.DiGraph":
         """Convert the graph for NetworkX.
@@ -105,3 +110,8 @@ class DocumentView:
         from medgraph.report.html import fragment
 
         return fragment("document", self)
+
+
+def filler_among(nodes: list[dict[str, Any]], vocabulary: Vocabulary) -> set[str]:
+    ids = [node["concept"] for node in nodes]
+    return set(compress(ids, vocabulary.is_filler(vocabulary.numbers(ids))))

@@ -18,7 +18,7 @@ from medgraph.graphs.enrichment import GraphSpace
 from medgraph.graphs.matrices import Matrix
 from medgraph.loader.documents import Document
 from medgraph.ontology.code_set import CodeSet
-from medgraph.report.document import DocumentView
+from medgraph.report.document import DocumentView, filler_among
 from medgraph.store.datasets import (
     DatasetState,
     Page,
@@ -217,9 +217,11 @@ class Dataset:
             database = self._session.database
             (row,) = (each for each in read_page(database, self._page_of(document)) if each.id == document)
             (graph,) = database.run("dataset/read_graph", dataset=self.name, id=document)
-            (mentions,) = self._refresher.refresh().extractor.extract([row.text])
+            extractor = self._refresher.refresh().extractor
+        (mentions,) = extractor.extract([row.text])
+        filler = filler_among(graph["nodes"], extractor.vocabulary)
         return DocumentView(
-            document, row.text, real_labels(row.labels), mentions, graph["nodes"], graph["links"]
+            document, row.text, real_labels(row.labels), mentions, graph["nodes"], graph["links"], filler
         )
 
     def update(self, graphs: bool | Sequence[str] | None = False, scheduler: str | None = None) -> int:

@@ -141,3 +141,13 @@ def test_the_command_and_python_agree(workspace, cli, tmp_path):
     )
     assert (printed["corrected"], result.corrected) == (0, 1)
     assert printed["methods"]["kernel"]["by"] == result.methods["kernel"]["by"]
+
+
+def test_filler_is_neither_telling_nor_drawn(task_of, mesh, tmp_path):
+    texts = [f"The patient has asthma, day {day}." for day in range(6)] + [
+        f"Gout, day {day}." for day in range(7)
+    ]
+    task = task_of(texts, ["lung"] * 6 + ["joint"] * 7, mesh.vocabulary)
+    evaluate(task, [""] * 13, ["majority"], 2).write_report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text()
+    assert ">Asthma</td>" in page and ">Asthma</text>" in page and ">Patients</text>" not in page

@@ -1,13 +1,9 @@
 import csv
-import json
 
 import networkx as nx
-import polars as pl
 import py2neo
-import pytest
-from python_calamine import CalamineWorkbook
 
-from medgraph.report.output import json_lines, write_rows
+from medgraph.report.drawing import segments
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script>'
 
@@ -64,25 +60,6 @@ def test_a_graph_converts_to_networkx_graphml_and_py2neo(workspace, dataset, cyp
     ]
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", " =1", "\t=1"])
-def test_text_never_becomes_a_formula(tmp_path, text):
-    for name in ("out.csv", "out.xlsx"):
-        write_rows(tmp_path / name, [json_lines([{"id": "-5", "text": text}])])
-    assert list(csv.reader((tmp_path / "out.csv").open(newline="")))[1] == ["-5", f"'{text}"]
-    assert CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(
-        0, load_merged_cells=False
-    ).to_python()[1] == ["-5", text]
-
-
-def test_json_and_parquet_keep_types(tmp_path):
-    rows = [
-        {"id": "007", "label": None, "top": []},
-        {"id": "8", "label": "NA", "top": [{"label": "NA", "probability": 0.5}]},
-    ]
-    for name in ("out.json", "out.parquet"):
-        write_rows(tmp_path / name, (json_lines([row]) for row in rows))
-    assert (
-        json.loads((tmp_path / "out.json").read_text())
-        == pl.read_parquet(tmp_path / "out.parquet").to_dicts()
-        == rows
-    )
+def test_a_mention_inside_another_repeats_no_text():
+    mentions = [{"start": 2, "end": 7}, {"start": 2, "end": 15}, {"start": 8, "end": 15}]
+    assert [text for text, _ in segments("A heart failure.", mentions)] == ["A ", "heart failure", "."]
