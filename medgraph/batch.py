@@ -10,6 +10,7 @@ from medgraph._util.texts import in_batches
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.flags import FLAGS
+from medgraph.extract.json_lines import mention_lines
 from medgraph.extract.mentions import MENTION_FIELDS
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
 from medgraph.loader.tables import column_key
@@ -166,8 +167,8 @@ def _with_mentions(extractor: Extractor, documents: list[Document]) -> Iterator[
 
 
 def _extract(extractor: Extractor, documents: list[Document]) -> bytes:
-    found = _with_mentions(extractor, documents)
-    return json_lines({"id": document.id, "mentions": mentions} for document, mentions in found)
+    reading = extractor.read([document.text for document in documents])
+    return mention_lines(reading, [document.id for document in documents])
 
 
 def _extract_table(extractor: Extractor, documents: list[Document]) -> bytes:

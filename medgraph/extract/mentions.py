@@ -153,13 +153,20 @@ class Reading:
             record["concept"], record["name"], record["section"] = concept_id, name, section
             records.append(record)
         for flag in FLAGS:
-            for row, cue in self._cues(flag.name):
+            for row, cue in self.cues(flag.name):
                 records[row][flag.name], records[row][flag.cue_field] = True, cue
-        for row, rival in zip(self.rivals[0].tolist(), self.vocabulary.ids(self.rivals[1]), strict=True):
-            records[row].setdefault("candidates", []).append(rival)
+        for row, candidates in self.candidates().items():
+            records[row]["candidates"] = candidates
         return [records[low:high] for low, high in pairwise(np.searchsorted(first, tokens.bounds).tolist())]
 
-    def _cues(self, flag: str) -> Iterator[tuple[int, str]]:
+    def candidates(self) -> dict[int, list[str]]:
+        """For each ambiguous mention, the ids of the other concepts that it could mean."""
+        found: dict[int, list[str]] = {}
+        for row, rival in zip(self.rivals[0].tolist(), self.vocabulary.ids(self.rivals[1]), strict=True):
+            found.setdefault(row, []).append(rival)
+        return found
+
+    def cues(self, flag: str) -> Iterator[tuple[int, str]]:
         """Each mention that has the flag, with the words that say so."""
         rows = np.flatnonzero(self.flags[flag])
         scopes = self.scopes[flag].take(self._scope_rows[flag][rows])

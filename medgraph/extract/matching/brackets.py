@@ -21,6 +21,8 @@ def with_brackets(tokens: Tokens, first: np.ndarray, stop: np.ndarray) -> tuple[
 
 def _widened(raw: bytes, start: int, end: int) -> tuple[int, int]:
     for opener, closer in _PAIRS:
+        if raw.find(opener, start, end) < 0 and raw.find(closer, start, end) < 0:
+            continue
         depth = lowest = 0
         for code in raw[start:end]:
             depth += (code == opener) - (code == closer)

@@ -29,7 +29,7 @@ class ConceptFinder:
             own.append(self._own_short_forms(plain))
         self._matcher = Matcher(
             [vocabulary.index.terms, *own] if builtin else own,
-            Rearranger(plain),
+            Rearranger(plain.language),
             hash_strings(plain.language.rules["titles"].split()),
             vocabulary.loaded_hierarchy,
             self._allowed,

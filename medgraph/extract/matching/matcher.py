@@ -60,7 +60,7 @@ class _Candidates(NamedTuple):
         return _Candidates(self.spans.take(rows), self.score[rows])
 
     def where(self, wanted: np.ndarray) -> "_Candidates":
-        return self.take(np.flatnonzero(wanted))
+        return self if wanted.all() else self.take(np.flatnonzero(wanted))
 
 
 def _joined(parts: Sequence[_Candidates]) -> _Candidates:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from medgraph._util.arrays import hash_strings, positions_in
-from medgraph.extract.text.language import phrases, read_rules
-from medgraph.extract.text.lexicon import FREQUENT, FUNCTION_WORD, NUMBER, Lexicon
+from medgraph.extract.text.language import Language, fold, phrases, read_rules
+from medgraph.extract.text.lexicon import FREQUENT, FUNCTION_WORD, NUMBER
 from medgraph.extract.text.phrases import extend
-from medgraph.extract.text.tokens import BREAK, COMMA, DASH, NEWLINE, Tokens, tokenise
+from medgraph.extract.text.tokens import BREAK, COMMA, DASH, NEWLINE, Tokens
+from medgraph.ontology.hierarchy import pair
 
 _OF, _IN, _AND, _OR = hash_strings(["of", "in", "and", "or"])
 _DETERMINERS = hash_strings(["the", "his", "her"])
@@ -26,16 +27,15 @@ class Rearranged(NamedTuple):
 
 
 class Rearranger:
-    def __init__(self, lexicon: Lexicon) -> None:
-        """`lexicon` must be one that corrects no spelling."""
-        self._lexicon = lexicon
-        self._prefixes = hash_strings(lexicon.language.prefixes)
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._prefixes = hash_strings(language.prefixes)
         # "Non-tender" stays two words, of which the first negates the second.
-        self._kept_apart = _keys_of(phrases(read_rules("context")["cues"]["negated_word"]), lexicon)
-        self._disease_nouns = _keys_of(["disease", "syndrome"], lexicon)
+        self._kept_apart = _keys_of(phrases(read_rules("context")["cues"]["negated_word"]), language)
+        self._disease_nouns = _keys_of(["disease", "syndrome"], language)
 
     def apply(self, tokens: Tokens) -> list[Rearranged]:
-        closed_up = _closed_up(tokens, self._prefixes, self._kept_apart, self._lexicon)
+        closed_up = _closed_up(tokens, self._prefixes, self._kept_apart, self._language)
         return _reordered(tokens) + closed_up + _eponyms(tokens, self._disease_nouns)
 
 
@@ -90,14 +90,17 @@ def _shared_heads(tokens: Tokens, conjunctions: np.ndarray) -> list[Rearranged]:
 
 
 def _closed_up(
-    tokens: Tokens, prefixes: np.ndarray, kept_apart: np.ndarray, lexicon: Lexicon
+    tokens: Tokens, prefixes: np.ndarray, kept_apart: np.ndarray, language: Language
 ) -> list[Rearranged]:
     """A word that is hyphenated after a prefix or at a line's end, alone and with its neighbours."""
     at = np.flatnonzero(tokens.gap[1:-1] & (BREAK | DASH) == DASH)
     prefixed = np.isin(tokens.words.folded, prefixes)[tokens.kind[at]]
     at = at[prefixed | (tokens.gap[at + 1] & NEWLINE > 0)]
-    halves = zip(tokens.quote(at, at + 1), tokens.quote(at + 1, at + 2), strict=True)
-    whole = _keys_of([head + tail for head, tail in halves], lexicon)
+    _, examples, which = np.unique(
+        pair(tokens.kind[at], tokens.kind[at + 1]), return_index=True, return_inverse=True
+    )
+    halves = (tokens.quote(at[examples] + half, at[examples] + half + 1) for half in (0, 1))
+    whole = _keys_of([head + tail for head, tail in zip(*halves, strict=True)], language)[which]
     closable = ~np.isin(whole, kept_apart)
     at, whole, found = at[closable], whole[closable], []
     for first, keys, reached in (
@@ -119,6 +122,5 @@ def _eponyms(tokens: Tokens, nouns: np.ndarray) -> list[Rearranged]:
     return [Rearranged(extend(_general(tokens, at), noun), at, at + 1) for noun in nouns]
 
 
-def _keys_of(words: list[str], lexicon: Lexicon) -> np.ndarray:
-    tokens = tokenise(words, lexicon)
-    return _general(tokens, tokens.bounds[:-1]) if words else np.empty(0, np.uint64)
+def _keys_of(words: list[str], language: Language) -> np.ndarray:
+    return hash_strings(language.generalise(language.spell(list(map(fold, words)))))

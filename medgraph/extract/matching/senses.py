@@ -14,7 +14,6 @@ from medgraph.extract.text.phrases import Spans
 from medgraph.extract.text.tokens import BREAK, COLON, ITEM, START, STOP, Tokens
 from medgraph.extract.vocabulary.terms import BLOCKED, TermTable
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
-from medgraph.ontology import semantic_types
 from medgraph.ontology.hierarchy import pair
 
 # How much each kind of evidence supports a sense.
@@ -27,9 +26,9 @@ _MOST_SENSES = 4
 _NOTHING, _ITSELF = -2, -3  # in place of a concept
 _PLACES = ("before", "after", "near")
 _BEFORE, _AFTER, _NEAR = range(3)
+_IS_DIGIT = np.isin(np.arange(256), list(b"0123456789"))
 _MARKS = ("#", ":", "<disease>")
 _NUMBER, _COLON, _DISEASE = hash_strings(_MARKS)
-_DISEASE_TYPES = frozenset(semantic_types.NAMED_SETS["disease"])
 
 
 class _Sense(NamedTuple):
@@ -40,7 +39,7 @@ class _Sense(NamedTuple):
 class SenseChooser:
     def __init__(self, vocabulary: Vocabulary, own_terms: Sequence[TermTable], lexicon: Lexicon) -> None:
         """A form that is among the user's `own_terms` is left to them."""
-        self._vocabulary = vocabulary
+        self._vocabulary, self._is_disease = vocabulary, vocabulary.of_types(["disease"])
         rules = read_rules("senses")
         groups = rules.pop("groups")
         senses = list(self._senses(rules, lexicon))
@@ -130,17 +129,18 @@ class SenseChooser:
                 gap = tokens.gap.take(at + step * distance + (step < 0), mode="clip")
                 in_list = reached & lacks(gap, STOP)
                 reached &= lacks(gap, BREAK ^ COLON)
-                number = np.isin(codes[tokens.start[word]], list(b"0123456789"))
+                number = _IS_DIGIT.take(codes[tokens.start[word]])
                 colon = has(gap, COLON) & lacks(gap, START) & ~number & (distance == 1)
-                for holds, cue, weight in (
-                    (reached, tokens.words.general.take(tokens.kind[word]), _NEXT_TO_IT),
+                general = tokens.words.general.take(tokens.kind[word])
+                for holds, cues, weight in (
+                    (reached, general, _NEXT_TO_IT),
                     (reached & number, _NUMBER, _NEXT_TO_IT),
                     (colon, _COLON, _NEXT_TO_IT),
                     (in_list & self._in_disease(spans, word), _DISEASE, _BESIDE_A_DISEASE),
                 ):
-                    cued = np.maximum(
-                        cued, (holds[:, None] & self._supported(form, place, cue)) * np.int16(weight)
-                    )
+                    rows = np.flatnonzero(holds)
+                    found = self._supported(form[rows], place, np.broadcast_to(cues, len(at))[rows])
+                    cued[rows] = np.maximum(cued[rows], found * np.int16(weight))
                 reached = in_list & has(tokens.shape[word], FUNCTION_WORD)
             supported += cued
         return supported
@@ -148,13 +148,7 @@ class SenseChooser:
     def _in_disease(self, spans: Spans, words: np.ndarray) -> np.ndarray:
         row = np.searchsorted(spans.first, words, "right") - 1
         stop, concept = np.append(spans.stop, 0)[row], np.append(spans.value, BLOCKED)[row]
-        inside = (words < stop) & (concept != BLOCKED)
-        diseases = [
-            each
-            for each in distinct(concept[inside]).tolist()
-            if semantic_types.passes(self._vocabulary.types(each), _DISEASE_TYPES)
-        ]
-        return np.asarray(inside & np.isin(concept, diseases))
+        return np.asarray((words < stop) & (concept != BLOCKED) & self._is_disease[concept])
 
     def _from_sentence(self, tokens: Tokens, at: np.ndarray, form: np.ndarray) -> np.ndarray:
         support = np.zeros((len(at), _MOST_SENSES), np.int16)

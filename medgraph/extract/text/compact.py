@@ -12,7 +12,7 @@ import numpy as np
 from medgraph._util.arrays import Arrays, Strings, batched, nest, run_starts, unnest
 
 _BLOCK = 128  # strings
-_CACHED_BLOCKS = 1024
+_CACHED_BLOCKS = 4096
 _SEPARATOR = b"\xff"  # no UTF-8 has it
 
 
