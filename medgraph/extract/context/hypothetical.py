@@ -28,7 +28,7 @@ def inverted_condition(passage: Passage) -> Scopes:
         cues.stop, "possessive"
     )
     inverted &= passage.mention_starts.next_from(cues.stop) <= cues.stop + 1
-    return Scopes.of(cues, cues.stop, verb).take(inverted)
+    return passage.forward(cues.take(inverted), passage.places_of("happens"), REACH)
 
 
 def risks_of_procedure(passage: Passage) -> Scopes:

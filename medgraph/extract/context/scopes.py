@@ -101,7 +101,8 @@ class Passage:
         self._punctuation = tokens.gap[self._punctuated]
         self._in_mention = mentions.covers(len(tokens))
         self.commas = self.words_after(COMMA)
-        self.colons = self.words_after(COLON)
+        colons = self.words_after(COLON)
+        self.colons = colons.only(~self.follows(colons.positions, START))  # less those that end a document
         self.mention_starts = self.places(mentions.first)
         self._scopes: dict[Rule, Scopes] = {}
 
@@ -287,10 +288,9 @@ class Passage:
         """The whole question before each answer: "fever, chills: no"."""
         if answers.none:
             return NO_SCOPES
-        ticked = self.signs.answers_yes.together_with(self.signs.answers_no)
-        earlier_answer = np.maximum(
-            self.colons.last_before(answers.first) + 1, self.places(ticked.stop).last_before(answers.first)
-        )
+        ticked = self.places(self.signs.answers_yes.stop).last_before(answers.first)
+        earlier_answer = np.maximum(self.colons.last_before(answers.first) + 1, ticked)
+        earlier_answer[1:] = np.maximum(earlier_answer[1:], answers.stop[:-1])
         first = np.maximum(self.breaks.last_before(answers.first), earlier_answer)
         return Scopes.of(answers, first, answers.first).take(~self.follows(answers.first, START))
 
@@ -301,8 +301,10 @@ class Passage:
     def known_things(self, scopes: Scopes, kind: str) -> Scopes:
         """As exceptions, the items of the scopes from each cue of this kind on: "no bleeding from the ulcer"."""
         words = self.cues.first_words(kind)
-        first = words[scopes.holding(words)[1]]
-        return Scopes.exceptions(first, self.item_ends.next_from(first + 1))
+        first = np.unique(words[scopes.holding(words)[1]])
+        stop = self.item_ends.next_from(first + 1)
+        stop[:-1] = np.minimum(stop[:-1], first[1:])
+        return Scopes.exceptions(first, stop)
 
     def except_treatments(self, scopes: Scopes) -> Scopes:
         """The scopes, less the drugs, tests and procedures in them: "heparin prophylaxis" is given."""

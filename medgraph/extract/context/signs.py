@@ -67,6 +67,8 @@ def find_signs(tokens: Tokens) -> Signs:
         options: dict[bool, _Sign] = {}
         for sign in run:
             sign.looks_ahead = looks_ahead and not _follows_word(tokens.text, sign)
+            if not _has_word_in_document(tokens, sign):
+                continue
             option = _option(tokens, sign, alone=len(run) == 1)
             if options and (option is None or option in options):
                 _add_answer(tokens, options, found)
@@ -135,6 +137,7 @@ def _runs(tokens: Tokens, signs: list[_Sign]) -> Iterator[list[_Sign]]:
     for sign in signs[1:]:
         last = run[-1]
         parted = _closes(tokens.text, last) or _opens(tokens.text, sign, _ENDS_PHRASE)
+        parted |= "\0" in tokens.text[last.end : sign.start]  # another document
         if parted or has(tokens.gap[last.stop + 1 : sign.first], STOP | ITEM | COMMA).any():
             yield run
             run = []
@@ -143,7 +146,7 @@ def _runs(tokens: Tokens, signs: list[_Sign]) -> Iterator[list[_Sign]]:
 
 
 def _opens(text: str, sign: _Sign, marks: str = _ENDS_PHRASE + ":") -> bool:
-    return text[sign.start - 4 : sign.start].rstrip(" \t")[-1:] in marks
+    return text[sign.start - 4 : sign.start].rstrip(" \t")[-1:] in set(marks)
 
 
 def _closes(text: str, sign: _Sign) -> bool:
@@ -162,10 +165,17 @@ def _stand_before_their_words(text: str, run: list[_Sign]) -> bool:
     return not _closes(text, run[-1])
 
 
+def _has_word_in_document(tokens: Tokens, sign: _Sign) -> bool:
+    """A sign at the edge of its document may point at nothing."""
+    document = int(tokens.origins.searchsorted(sign.start, "right")) - 1
+    word = sign.stop if sign.looks_ahead else sign.first - 1
+    return bool(tokens.bounds[document] <= word < tokens.bounds[document + 1])
+
+
 def _option(tokens: Tokens, sign: _Sign, alone: bool) -> bool | None:
     """Whether a box is that of "Yes" or of "No", or None. In "[x] No fever" it is neither."""
     word = sign.stop if sign.looks_ahead else sign.first - 1
-    if sign.kind not in ("ticked", "empty", "faint_empty") or not 0 <= word < len(tokens):
+    if sign.kind not in ("ticked", "empty", "faint_empty"):
         return None
     if alone and sign.looks_ahead and not tokens.gap[word + 1]:
         return None

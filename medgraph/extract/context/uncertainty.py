@@ -4,7 +4,7 @@ import numpy as np
 
 from medgraph.extract.context.cues import Cues
 from medgraph.extract.context.scopes import Passage, Scopes, joined
-from medgraph.extract.text.tokens import COLON, COMMA, ITEM, STOP
+from medgraph.extract.text.tokens import COLON, COMMA, ITEM, START, STOP
 
 REACH_FORWARD = 6
 REACH_BACK = 3
@@ -45,6 +45,7 @@ def question_mark(passage: Passage) -> Scopes:
     before, after = _question_marks(passage)
     answered = passage.is_followed_by(after.first, "affirmed", "negated_verdict", "negated_answer")
     answered |= np.isin(after.first, [*passage.signs.answers_yes.first, *passage.signs.answers_no.first])
+    answered &= ~passage.follows(after.first, START)
     ends = passage.clause_ends.together_with(passage.commas.positions)
     return joined([passage.forward(before, ends, reach=2), passage.previous_term(after.take(~answered))])
 

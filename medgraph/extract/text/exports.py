@@ -37,13 +37,14 @@ _TAGS = {
     **dict.fromkeys(["small", "big", "code", "tt", "abbr", "label", "ins", "wbr", "o:p", "img", "meta"], ""),
     **dict.fromkeys(["link", "col", "colgroup", "input", "form", "main", "nobr"], ""),
 }
-# An attribute must have a value, so that "if a <b and c> d" stays text.
+# An attribute must have a value, so that "if a <b and c> d" stays text. What is never closed stays text too.
 _TAG = re.compile(
-    r"""<(?: !--.*?(?:-->|\Z) | !doctype[^<>]*> | \?xml[^<>]*>
-          | (?P<hidden>head|style|script)(?:\s[^<>]*)?>.*?(?:</(?P=hidden)\s*>|\Z)
-          | (?P<closing>/?)(?P<name>[a-z][a-z1-6:]{0,9})(?P<attributes>\s[^<>=]*=[^<>]*)?\s*/?> )""",
+    r"""<(?: !--(?:(?!<!--).)*?--> | !doctype[^<>]*> | \?xml[^<>]*>
+          | (?P<hidden>head|style|script)(?:\s[^<>]*)?>(?:(?!<(?P=hidden)\b).)*?</(?P=hidden)\s*>
+          | (?P<closing>/?)(?P<name>[a-z][a-z1-6:]{0,9})(?:\s[^<>=]*=[^<>]*|\s*/?)> )""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
+_CHECKBOX = re.compile(r"""<input\b.*\btype=["']?(?:checkbox|radio)""", re.IGNORECASE | re.DOTALL)
 _ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,8}\d{0,2});")
 _ENTITY_NAMES = {*name2codepoint, "apos"}
 
@@ -77,10 +78,14 @@ def _tags(text: str) -> Iterator[Edit]:
     for tag in _TAG.finditer(text):
         if tag["name"] and tag["name"].lower() not in _TAGS:
             continue
-        if run and text[run[-1].end() : tag.start()].strip():
+        is_box = _CHECKBOX.match(tag[0])
+        if run and (is_box or text[run[-1].end() : tag.start()].strip()):
             yield from _run_of_tags(text, run)
             run = []
-        run.append(tag)
+        if is_box:
+            yield *tag.span(), " [x] " if "checked" in tag[0].lower() else " [ ] "
+        else:
+            run.append(tag)
     if run:
         yield from _run_of_tags(text, run)
 

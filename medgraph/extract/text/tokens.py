@@ -191,6 +191,7 @@ def _fill_gaps(tokens: Tokens) -> np.ndarray:
     bullets = newlines[newlines + 1 < len(marks)] + 1
     bullets = bullets[np.isin(codes[places[bullets]], _BULLETS)]
     marks[bullets[following[bullets] == following[bullets - 1]]] = STOP | BULLET
+    marks[_before_first_word(tokens, following)] = 0
     np.bitwise_or.at(gap, following, marks)
     _end_sentences(tokens)
     newlines = newlines[lacks(gap[following[newlines]], START)]
@@ -198,6 +199,13 @@ def _fill_gaps(tokens: Tokens) -> np.ndarray:
         return newlines
     line_starts = np.sort(np.concatenate([tokens.origins, places[marks == NEWLINE] + 1]), kind="stable")
     return _end_lines(tokens, following[newlines], line_starts)
+
+
+def _before_first_word(tokens: Tokens, following: np.ndarray) -> np.ndarray:
+    """The marks that open a document. They share a gap with the end of the document before, and must not alter it."""
+    rows = np.flatnonzero(has(tokens.gap[following], START))
+    document = tokens.origins.searchsorted(tokens.punctuation[rows], "right") - 1
+    return np.asarray(rows[following[rows] == tokens.bounds[document]])
 
 
 def _marks(codes: np.ndarray, places: np.ndarray) -> np.ndarray:

@@ -7,6 +7,8 @@ and `<` historical. With `!` it must be absent.
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from medgraph.extract.flags import FLAGS
 from medgraph.extract.text.language import phrases, read_rules
@@ -98,3 +100,19 @@ def test_the_channels_share_out_the_mentions(mesh):
         "hypothetical": 1,
         "historical": 1,
     }
+
+
+WORDS = "gout fever No no not if the her Mother resolved history of in 1998 should occur risks including Yes ve x free"
+PUNCTUATION = [*" \n\t,.:;?-+()[]|☐☒", "\n\n", "(-)", "[ ]", "FAMILY HISTORY:", "PMH:"]
+SCRAPS = st.lists(st.sampled_from([f"{word} " for word in WORDS.split()] + PUNCTUATION), max_size=12).map(
+    "".join
+)
+
+
+@settings(max_examples=150)
+@given(st.lists(SCRAPS, max_size=4))
+def test_any_scraps_read_alike_alone_and_in_a_batch(mesh, texts):
+    assert mesh.extract(texts) == [mesh.extract([text])[0] for text in texts]
+    alone = [mesh.read([text]).flagged_words() for text in texts]
+    for name, together in mesh.read(texts).flagged_words().items():
+        assert together.tolist() == [flagged for own in alone for flagged in own[name].tolist()]

@@ -116,3 +116,9 @@ def test_offsets_lead_back_to_the_same_letters(texts):
     document, start = np.array(places, np.intp).reshape(-1, 2).T
     found = zip(document, *plain.in_original(document, start, start + 1), strict=True)
     assert [texts[row][low:high] for row, low, high in found] == ["Q"] * len(places)
+
+
+def test_the_boxes_of_a_web_form_are_read(mesh):
+    form = '<input type="checkbox" checked> Asthma<br><input type="checkbox"> Gout<br><!-- Acne'
+    found = [(each["name"], each["negated"]) for each in mesh.extract([form])[0]]
+    assert found == [("Asthma", False), ("Gout", True), ("Acne Vulgaris", False)]
