@@ -149,4 +149,11 @@ def suggest(dataset: str | None, only: tuple[str, ...], limit: int, as_json: boo
     }
     for kind, rows in found.items():
         click.echo(f"\n{titles[kind]}\n")
-        print_table(rows, empty="None.")
+        print_table([{name: _or_none(value) for name, value in row.items()} for row in rows], empty="None.")
+
+
+def _or_none(value: Any) -> Any:
+    """In a suggestion, None stands for the answer that no label applies."""
+    if isinstance(value, list):
+        return [_or_none(each) for each in value]
+    return "(none)" if value is None else value

@@ -133,7 +133,7 @@ def query(
     check_results(output)
     given = parameters | more | ({"dataset": dataset} if dataset else {})
     if output:
-        return write_rows(output, [json_lines(workspace().query(name, **given))])
+        return write_rows(output, [json_lines(workspace().query(name, **given))], library_query(name).columns)
     if as_json:
         return print_json(workspace().query(name, **given))
     rows, shortened = workspace().preview(name, **given)

@@ -18,7 +18,9 @@ def run_demo(workspace: Workspace) -> dict[str, Any]:
     notes = workspace.ingest(NOTES, DATASET)
     folder = private_folder(workspace.home / "demo")
     for file in (NOTES, NEW_NOTES):
-        shutil.copyfile(file, folder / file.name.removeprefix("model_written_"))
+        copy = folder / file.name.removeprefix("model_written_")
+        if not copy.exists():  # the user may have edited it
+            shutil.copyfile(file, copy)
     workspace.train(notes).save(folder / "demo.model")
     predictions = [
         {

@@ -16,6 +16,7 @@ FOLDER = Path(medgraph.cypher.__file__).parent
 
 _PARAMETER = re.compile(r"^// \$(\w+)(?: = (.+?))?: (.*)$", re.MULTILINE)
 _WRITING_CLAUSE = re.compile(r"\b(CREATE|MERGE|SET|REMOVE|DELETE)\s")
+_BRACKETED = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
 _UNSAFE_IN_LINK = re.compile(r"[^ -~]|[&#%+;]")
 
 
@@ -39,6 +40,14 @@ class Query:
     @property
     def parameters(self) -> dict[str, str]:
         return {name: meaning for name, _, meaning in _PARAMETER.findall(self.text)}
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of a library query's results, which an empty result cannot tell."""
+        returned = re.split(r"\b(?:ORDER BY|LIMIT)\b", self.text.rpartition("\nRETURN ")[2])[0]
+        while (flattened := _BRACKETED.sub("", returned)) != returned:
+            returned = flattened
+        return [item.split()[-1] for item in returned.split(",")]
 
     @property
     def defaults(self) -> dict[str, Any]:

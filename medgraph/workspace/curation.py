@@ -25,7 +25,7 @@ from medgraph.workspace.refreshing import DatasetRefresher, settled_datasets
 from medgraph.workspace.session import Session
 from medgraph.workspace.vocabulary import current_vocabulary
 
-_LONGEST_NAME = 1000  # of an id or a label, which Neo4j has to index
+_LONGEST_NAME = 1000  # of an id, a term or a label, which Neo4j has to index
 
 
 class Curator:
@@ -396,6 +396,8 @@ class Curator:
         return found[0] if found else None
 
     def _term(self, text: str) -> str:
+        if len(text) > _LONGEST_NAME:
+            raise InputError(f"A term has at most {_LONGEST_NAME} characters.")
         words = tokenise([text], Lexicon(self._vocabulary().language))
         if not 0 < len(words) <= LONGEST_PHRASE:
             raise InputError(f"A term has from 1 to {LONGEST_PHRASE} words, and this one has {len(words)}.")

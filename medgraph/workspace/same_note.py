@@ -25,6 +25,7 @@ _OPPOSITES = (
     ("in", "ex"),
     ("pre", "post"),
 )
+_SMALL_WORDS = ("and", "the", "for", "was", "has", "had")  # they stay what they are with a letter missing
 _LEAST_SIMILARITY = 0.75
 
 
@@ -70,8 +71,9 @@ def _is_misspelling(one: str, other: str) -> bool:
     if any(_start_with(one, other, *pair) or _start_with(other, one, *pair) for pair in _OPPOSITES):
         return False
     if len(longer) <= _SHORT_WORD:  # "teh" and "the", but not "his" and "has"
-        return len(longer) == _SHORT_WORD and sorted(one) == sorted(other)
-    return OSA.distance(one, other) <= (2 if len(shorter) >= _LONG_WORD else 1)
+        swapped = len(longer) == _SHORT_WORD and sorted(one) == sorted(other)
+        return swapped or (longer in _SMALL_WORDS and OSA.distance(one, other) == 1 and len(shorter) == 2)
+    return OSA.distance(one, other) <= (2 if len(longer) >= _LONG_WORD else 1)
 
 
 def _start_with(one: str, other: str, prefix: str, opposite: str) -> bool:

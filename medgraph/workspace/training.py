@@ -19,10 +19,11 @@ from medgraph.evaluation.run import Plan, evaluate_documents
 from medgraph.evaluation.saved_model import labelled_test_documents
 from medgraph.extract.options import ExtractOptions
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
+from medgraph.loader.label_checks import check_training_labels
 from medgraph.loader.rolling_up import check_level, rolled_up
 from medgraph.ontology.code_set import CodeSet
 from medgraph.store.code_sets import read_code_set
-from medgraph.store.datasets import read_state
+from medgraph.store.datasets import read_state, real_labels
 from medgraph.store.edits import Edit, read_edits
 from medgraph.store.results import write_predictions, write_prototypes
 from medgraph.workspace.coding import Codes, GivenCodes
@@ -30,10 +31,9 @@ from medgraph.workspace.dataset import Dataset
 from medgraph.workspace.ingestion import IngestRequest, ingest
 from medgraph.workspace.lookup import find_dataset
 from medgraph.workspace.prototypes import prototypes_of, references_of
-from medgraph.workspace.readiness import ready
 from medgraph.workspace.refreshing import DatasetRefresher
 from medgraph.workspace.session import Session
-from medgraph.workspace.spool import Spool
+from medgraph.workspace.spool import Spool, read_spool
 from medgraph.workspace.vocabulary import current_extractor, current_vocabulary
 
 
@@ -80,6 +80,8 @@ class TrainingRequest:
             labelled_pairs(references, "references", encoding),
             labelled_pairs(anchors, "anchors", encoding),
         )
+        if not group and read and read.labels:  # the notes that share a key share their labels
+            group = read.on
         given = None if codes is None else GivenCodes(codes)
         return cls(source, dataset, texts, concepts, group, read, extract, given, roll_up)
 
@@ -159,7 +161,7 @@ def _stored(session: Session, request: TrainingRequest) -> Dataset:
     """The dataset to learn from. A source that cannot be learned from is refused before it is stored."""
 
     def check(name: str, spool: Spool) -> None:
-        _require_classes(session, request, name, spool)
+        _require_learnable(session, request, name, spool)
         if request.group:
             spool.first.column(request.group)
         if request.anchors:
@@ -181,19 +183,17 @@ def _stored(session: Session, request: TrainingRequest) -> Dataset:
     return stored
 
 
-def _require_classes(session: Session, request: TrainingRequest, name: str, spool: Spool) -> None:
-    if request.codes and request.codes.codes:
+def _require_learnable(session: Session, request: TrainingRequest, name: str, spool: Spool) -> None:
+    state = None if session.untouched else read_state(session.database, name)
+    has_codes = bool(request.codes.codes if request.codes else state and state.codes)
+    rows = ((row.text, real_labels(row.labels)) for row in read_spool(spool.path, {}))
+    check_training_labels(rows, labels_are_described=has_codes or bool(request.described_labels))
+    if has_codes:
         return
     labels = [*spool.label_uses, *map(str, request.described_labels)]
-    has_none = spool.no_label_applies > 0
-    if len(set(map(label_key, labels))) < 2 and not session.untouched:
-        ready(session)
-        state = read_state(session.database, name)
-        if state and state.codes:
-            return
-        curated = [edit["labels"] for edit in _label_edits(session, name)]
-        labels += [label for own in curated for label in own or ()]
-        has_none |= [] in curated
+    curated = [edit["labels"] for edit in _label_edits(session, name)] if state else []
+    labels += [label for own in curated for label in own or ()]
+    has_none = spool.no_label_applies > 0 or [] in curated
     require_two_classes(list({label_key(label): label for label in labels}.values()), has_none)
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from medgraph import Workspace, load_model
+from medgraph.extract.flags import CHANNELS
+from medgraph.store.record import FORMAT
 
 
 @pytest.fixture(
@@ -28,11 +30,15 @@ def test_models_give_the_same_answers(released):
 
 
 @pytest.mark.server
-def test_the_database_opens_with_its_documents_and_edits(released, tmp_path):
+def test_the_database_opens_with_its_documents_and_edits(released, tmp_path, cypher_on):
     folder, expected = released
     with Workspace(tmp_path) as workspace:
         try:
             workspace.db.restore(folder / "database.dump")
+            cypher = cypher_on(workspace)
+            assert cypher("MATCH (record:Medgraph) RETURN record.format AS format") == [{"format": FORMAT}]
+            stored = cypher("MATCH ()-[mention:MENTIONS]->() RETURN DISTINCT keys(mention) AS channels")
+            assert {frozenset(row["channels"]) for row in stored} == {frozenset(CHANNELS)}
             assert workspace.curator().edits() == expected["edits"]
             assert workspace.document("l2").nodes == [pytest.approx(node) for node in expected["graph"]]
             assert workspace.train(dataset="notes").facts["documents"] == 12

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+import neo4j
 import psutil
 import pytest
 
@@ -112,6 +113,35 @@ def test_extract_needs_no_server_while_nothing_changed(workspace, cli):
     assert not workspace.db.status()["running"]
 
 
+def test_an_edit_that_may_have_come_as_the_server_stopped_is_not_missed(workspace, monkeypatch):
+    if os.environ.get("MEDGRAPH_NEO4J_URI"):
+        pytest.skip("only the managed server is ours to stop")
+    reach, terminate = workspace.db.start(), psutil.Process.terminate
+    with neo4j.GraphDatabase.driver(reach.uri, auth=(reach.username, reach.password)) as browser:
+        browser.execute_query("RETURN 1")
+
+        def edit_and_terminate(process):
+            browser.execute_query("CREATE (:BlockedTerm {text: 'asthma'})")
+            terminate(process)
+
+        monkeypatch.setattr(psutil.Process, "terminate", edit_and_terminate)
+        workspace.db.stop()
+    assert workspace.extract(["asthma"]) == [[]]
+
+
+def test_a_backup_where_every_stop_is_a_kill_as_on_windows(
+    workspace, dataset, contents, tmp_path, monkeypatch
+):
+    if os.environ.get("MEDGRAPH_NEO4J_URI"):
+        pytest.skip("backups are for the managed server")
+    before = contents()
+    monkeypatch.setattr(psutil.Process, "terminate", psutil.Process.kill)
+    workspace.db.backup(tmp_path / "backup.dump")
+    dataset.delete()
+    workspace.db.restore(tmp_path / "backup.dump", keep_copy=False)
+    assert contents() == before
+
+
 def test_a_cut_off_or_altered_download_is_never_kept(tmp_path, monkeypatch):
     content, served = b"a jar" * 999, []
 
@@ -158,3 +188,20 @@ def test_the_compose_file():
         and service["volumes"]
         and service["healthcheck"]
     )
+
+
+def test_the_container_refuses_a_password_with_a_slash_and_does_not_log_it():
+    compose = (Path(__file__).parents[2] / "docker-compose.yml").read_text()
+    script = compose.partition("      - |\n")[2].partition("    command:")[0].replace("$$", "$")
+    script = script.replace("/startup/docker-entrypoint.sh", "echo started")
+
+    def start(password):
+        environment = os.environ | {"NEO4J_AUTH": f"neo4j/{password}"}
+        return subprocess.run(
+            ["bash", "-c", script, "neo4j"], env=environment, capture_output=True, text=True, check=False
+        )
+
+    assert start("long-secret").stdout == "started neo4j\n"
+    refused = start("long/secret")
+    assert refused.returncode and "without /" in refused.stderr
+    assert "secret" not in refused.stderr + refused.stdout

@@ -1,4 +1,5 @@
 import re
+from functools import cache
 
 import neo4j
 import pytest
@@ -6,6 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from medgraph.errors import InputError
+from medgraph.extract.flags import FLAGS
+from medgraph.store.edits import KINDS
 from medgraph.store.library import FOLDER, literal, queries_in, query
 
 
@@ -108,7 +111,7 @@ def test_stored_prototypes_and_predictions(workspace, dataset, cypher):
 
 
 @pytest.fixture
-def plan_of(workspace, dataset):
+def plan_of(workspace):
     def steps(plan):
         own = f"{plan['operatorType']} {plan['args'].get('Details', '')}"
         return [own, *(step for child in plan.get("children", []) for step in steps(child))]
@@ -117,17 +120,34 @@ def plan_of(workspace, dataset):
     with neo4j.GraphDatabase.driver(
         reach.uri, auth=(reach.username, reach.password), notifications_min_severity="OFF"
     ) as driver:
-        # Fresh statistics, so that a plan depends on this test's data and not on what ran before.
-        driver.execute_query("CALL db.prepareForReplanning()")
-        yield lambda text, **values: steps(driver.execute_query(f"EXPLAIN {text}", values).summary.plan)
+
+        @cache
+        def refresh_statistics():
+            """At the first plan, so that it depends on this test's data and not on what ran before."""
+            driver.execute_query("CALL db.prepareForReplanning()")
+
+        def plan(text, **values):
+            refresh_statistics()
+            return steps(driver.execute_query(f"EXPLAIN {text}", values).summary.plan)
+
+        yield plan
 
 
-def test_queries_start_from_an_index(plan_of):
+def test_queries_start_from_an_index(dataset, plan_of):
     for each in queries_in():
         if each.name not in ("cycles", "orphans", "datasets", "documents"):  # these look at everything
             values = each.bind({name: "x" for name in each.parameters if name not in each.defaults})
             used = " ".join(plan_of(each.text, **values))
             assert "IndexSeek" in used and "AllNodesScan" not in used, each.name
+
+
+def test_a_query_knows_its_columns(workspace):
+    reach = workspace.db.start()
+    with neo4j.GraphDatabase.driver(
+        reach.uri, auth=(reach.username, reach.password), notifications_min_severity="OFF"
+    ) as driver:
+        for each in queries_in():
+            assert each.columns == driver.execute_query(f"EXPLAIN {each.text}").keys
 
 
 def test_wrong_parameters(workspace):
@@ -150,13 +170,13 @@ def test_text_stays_text_in_a_literal(cypher, text):
     assert cypher(f"RETURN {literal(text)} AS text") == [{"text": text}]
 
 
-def test_the_curators_links_are_found_in_one_pass_over_the_links(plan_of):
+def test_the_curators_links_are_found_in_one_pass_over_the_links(dataset, plan_of):
     assert not [step for step in plan_of(query("edits/links").text) if "Expand" in step]
 
 
 BULK = [
     each
-    for folder in ("dataset", "ontology", "edits")
+    for folder in ("dataset", "ontology", "edits", "codes")
     for each in queries_in(folder)
     if "UNWIND $" in each.text
 ]
@@ -166,11 +186,47 @@ BULK = [
 def test_bulk_queries_name_the_index_of_each_lookup(each):
     """Unhinted, a plan follows the statistics of its moment, and one made for a small database scans."""
     for clause in re.findall(r"MATCH (.*)", each.text):
-        for variable, label in re.findall(r"\((\w*):(Concept|Document) \{", clause):
+        for variable, label in re.findall(r"\((\w*):(Concept|Document|Code) \{", clause):
             assert f"USING INDEX SEEK {variable}:{label}(" in each.text
 
 
-def test_no_bulk_query_scans_concepts_or_documents(plan_of):
+@pytest.mark.parametrize("filled", [False, True])
+def test_no_bulk_query_scans_for_each_row(workspace, notes_file, plan_of, filled):
+    if filled:
+        workspace.ingest(notes_file)
+    found = {}
     for each in BULK:
-        scans = [step for step in plan_of(each.text) if re.search(r"Scan.*:(Concept|Document)\b", step)]
-        assert not scans, each.name
+        scans = [
+            step
+            for step in plan_of(each.text)
+            if "Scan" in step and not re.search("Withdrawn|Prototype|Reference", step)
+        ]
+        found |= {each.name: scans} if scans else {}
+    assert not found
+
+
+def test_walks_through_the_hierarchy_visit_each_concept_once(dataset, plan_of):
+    for name in ("ancestors", "descendants", "documents_under"):
+        assert "Pruning" in " ".join(plan_of(query(name).text, **query(name).bind({"concept": "D1"}))), name
+
+
+def test_documents_under_counts_every_flag(workspace):
+    texts = [
+        "Asthma.",
+        "No asthma.",
+        "Father has asthma.",
+        "Return if asthma.",
+        "Possible asthma.",
+        "History of asthma.",
+    ]
+    workspace.ingest([{"id": at, "text": text} for at, text in enumerate(texts)], "flags")
+    rows = sorted(workspace.query("documents_under", concept="D6"), key=lambda row: row["document"])
+    assert [{name for name in ("affirmed", *(flag.name for flag in FLAGS)) if row[name]} for row in rows] == [
+        {"affirmed"}, {"negated"}, {"family"}, {"hypothetical"}, {"affirmed", "uncertain"}, {"affirmed", "historical"},
+    ]  # fmt: skip
+
+
+def test_each_kind_of_edit_has_its_queries():
+    for kind in KINDS.values():
+        assert query(f"edits/add_{kind.name}").writes and query(f"edits/undo_{kind.name}").writes
+        assert f"'{kind.name}'" in query(f"edits/{kind.listed_by}").text

@@ -151,3 +151,9 @@ def test_suggestions(workspace, notes):
     assert suggestions["phrases"][0] == {"phrase": "Takotsubo", "documents": 3}
     assert (suggestions["labels"][0]["id"], suggestions["labels"][0]["suggested"]) == ("wrong", "heart")
     assert [row["id"] for row in suggestions["unlabelled"]] == ["unclear", "clear"]
+
+
+def test_a_link_deleted_in_cypher_reaches_the_vocabulary_and_training_alike(workspace, dataset, cypher):
+    cypher("MATCH (:Concept {id: 'D14'})-[link:IS_A]->() DELETE link")  # no document mentions it
+    assert parents(workspace, "D14") == []
+    assert workspace.train(dataset, "kernel").vocabulary.overlay == workspace.vocabulary().overlay

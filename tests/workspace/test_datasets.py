@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from filelock import FileLock
 
-from medgraph import ExtractOptions, GraphClassifier, KernelClassifier, PrototypeClassifier
+from medgraph import ExtractOptions, GraphClassifier, KernelClassifier, PrototypeClassifier, Workspace
 from medgraph.errors import DatabaseError, InputError
 from medgraph.store import connection, library
 
@@ -200,3 +201,35 @@ def test_counting_all_mentions_widens_the_similarity_query(workspace):
         for count_all in (False, True)
     ]
     assert links == [0, 1]
+
+
+def test_reading_takes_no_lock_and_writes_nothing(workspace, dataset, contents):
+    with FileLock(
+        workspace.home / "locks" / "write.lock"
+    ):  # a writer in this thread would fail, or wait for ever
+        before = contents()
+        assert len(dataset.documents()) == len(dataset) == workspace.train(dataset).facts["documents"]
+        assert dataset.similar("h1") and workspace.query("documents_under", concept="D1")
+        assert workspace.curator().edits() == [] and contents() == before
+    workspace.curator().block("asthma")
+    before = contents()
+    assert len(dataset.documents()) == 12 and contents() == before
+
+
+@pytest.mark.parametrize(
+    "read", [lambda dataset: dataset.documents(), lambda dataset: dataset.export(True).documents]
+)
+def test_a_reader_that_a_writer_overtakes_reads_again(workspace, dataset, notes_file, monkeypatch, read):
+    together = connection.Database.together
+
+    def overtaken(database, steps):
+        rows = together(database, steps)
+        if steps and steps[0][0] == "dataset/texts":
+            monkeypatch.setattr(connection.Database, "together", together)
+            notes_file.write_text(notes_file.read_text().replace("h1,", "first,"))
+            with Workspace() as other:
+                other.ingest(notes_file, "notes")
+        return rows
+
+    monkeypatch.setattr(connection.Database, "together", overtaken)
+    assert read(dataset)[0].id == "first"

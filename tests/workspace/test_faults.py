@@ -84,6 +84,20 @@ def test_during_an_ingest(workspace, dataset, notes_file, tmp_path, cli, victim,
     assert not list((workspace.home / "spool").iterdir())
 
 
+@pytest.mark.parametrize("query", ["dataset/compare", "dataset/revive", "codes/link_labels"])
+def test_while_a_label_follows_its_note(workspace, dataset, notes_file, query):
+    workspace.curator().label("h1", "lung")
+    notes_file.write_text(
+        notes_file.read_text().replace("h1,", "@,").replace("h2,", "h1,").replace("@,", "h2,")
+    )
+    interrupt("medgraph", query, "ingest", notes_file, "--dataset", "notes")
+    assert [(each.id, each.labels) for each in dataset.documents()[:2]] == [
+        ("h2", ["lung"]),
+        ("h1", ["heart"]),
+    ]
+    assert [edit["document"] for edit in workspace.curator().edits()] == ["h2"]
+
+
 @pytest.mark.parametrize("victim", VICTIMS)
 def test_during_a_training(workspace, notes_file, tmp_path, cli, victim):
     (model := tmp_path / "model").write_text("the old model")
