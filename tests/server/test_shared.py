@@ -1,6 +1,7 @@
 """A server that others configure and use: its timeouts, its administrators, and read-only databases."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
@@ -37,21 +38,30 @@ def guest_of(host, tmp_path, monkeypatch):
         own = managed.configuration
         monkeypatch.setattr(managed, "configuration", lambda *given: own(*given) + "\n".join(lines))
         host.db.stop()
-        return Workspace(tmp_path, replace(host.db.start(), database=None))
+        return Workspace(tmp_path, replace(host._session.server.start(), database=None))
 
     return restart
 
 
-def test_the_lock_outlasts_the_servers_timeout_and_its_loss_stops_the_writer(host, guest_of, cypher_on):
-    with guest_of("db.transaction.timeout=3s", "db.transaction.monitor.check.interval=200ms") as guest:
-        cypher = cypher_on(host)
+def test_the_lock_outlasts_the_servers_timeout(host, guest_of):
+    with guest_of("db.transaction.timeout=4s", "db.transaction.monitor.check.interval=200ms") as guest:
+        for _ in range(10):  # a server that has just started is slow enough to time out
+            with suppress(DatabaseError):
+                guest.curator().undo(guest.curator().block("fever")[0]["id"])
+                break
+        with guest._session.writing():
+            time.sleep(5)
+            assert guest.curator().undo(guest.curator().block("fever")[0]["id"])
+
+
+def test_a_writer_that_loses_the_lock_commits_nothing_more(workspace, cypher, tmp_path):
+    with Workspace(tmp_path, workspace.db.start()) as guest:
         with pytest.raises(DatabaseError, match="write lock"), guest._session.writing():
-            time.sleep(3.5)
             (holder,) = cypher(LOCK_HOLDER)
             cypher("TERMINATE TRANSACTION $id", id=holder["id"])
             guest.curator().block("fever")
-        assert [edit["kind"] for edit in guest.curator().edits()] == ["synonym"]
-        assert guest.curator().undo(guest.curator().block("fever")[0]["id"])
+        assert guest.curator().edits() == []
+        assert guest.curator().block("fever")
 
 
 def test_a_read_only_database_serves_whatever_only_reads(guest_of):

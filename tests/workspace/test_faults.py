@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import neo4j
 import pytest
 
-from medgraph import Workspace, load_model
+from medgraph import KernelClassifier, Workspace, load_model
 
 INTERRUPTED = """
 import os, signal, sys
@@ -34,6 +34,13 @@ Database.together = strike
 main()
 """
 VICTIMS = ["medgraph", "neo4j", "ctrl-c"]
+
+
+@pytest.fixture(scope="module")
+def old_model(vocabulary, notes, tmp_path_factory):
+    path = tmp_path_factory.mktemp("old") / "model"
+    KernelClassifier(vocabulary).fit(*notes).model_.save(path)
+    return path.read_bytes()
 
 
 def interrupt(victim, query, *arguments):
@@ -99,10 +106,10 @@ def test_while_a_label_follows_its_note(workspace, dataset, notes_file, query):
 
 
 @pytest.mark.parametrize("victim", VICTIMS)
-def test_during_a_training(workspace, notes_file, tmp_path, cli, victim):
-    (model := tmp_path / "model").write_text("the old model")
+def test_during_a_training(workspace, old_model, notes_file, tmp_path, cli, victim):
+    (model := tmp_path / "model").write_bytes(old_model)
     interrupt(victim, "dataset/write_mentions", "train", notes_file, "-o", model)
-    assert model.read_text() == "the old model"
+    assert model.read_bytes() == old_model
     cli("train", notes_file, "--method", "kernel", "-o", model)
     assert load_model(model).predict(["Asthma"]) == ["lung"]
 
@@ -125,16 +132,16 @@ def test_two_commands_at_once(workspace, notes_file, tmp_path, cli, cypher):
     assert not cypher("MATCH (d)-[:MENTIONS]->(c) WITH d, c, count(*) AS n WHERE n > 1 RETURN d")
 
 
-def test_a_model_that_does_not_fit_leaves_the_old_one(workspace, dataset, tmp_path):
+def test_a_model_that_does_not_fit_leaves_the_old_one(workspace, old_model, dataset, tmp_path):
     (model := tmp_path / "out" / "model").parent.mkdir()
-    model.write_text("the old model")
+    model.write_bytes(old_model)
     result = subprocess.run(
         [sys.executable, "-m", "medgraph", "train", "--dataset", "notes", "-o", model],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)),
         capture_output=True, text=True, check=False,
     )  # fmt: skip
     assert result.stderr.splitlines()[-1].startswith("Error: File too large")
-    assert [path.read_text() for path in model.parent.iterdir()] == ["the old model"]
+    assert [path.read_bytes() for path in model.parent.iterdir()] == [old_model]
 
 
 @pytest.mark.server
