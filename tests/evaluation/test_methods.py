@@ -69,6 +69,8 @@ def test_tfidf_reads_word_pairs_and_finds_a_rare_finding(task_of):
 @pytest.mark.parametrize("at_once", [10_000, 400])
 def test_tfidf_takes_any_number_of_labels(task_of, monkeypatch, at_once):
     monkeypatch.setattr("medgraph.evaluation.baselines.tfidf._DOCUMENTS_AT_ONCE", at_once)
+    monkeypatch.setattr("medgraph.evaluation.baselines.tfidf._ROWS_AT_ONCE", at_once // 10)
+    monkeypatch.setattr("medgraph.evaluation.baselines.tfidf._MOST_VOTES", at_once * 200)
     labels = np.random.default_rng(0).integers(1100, size=(1200, 6))
     task = task_of([" ".join(f"sign{label}" for label in row) for row in labels], labels.tolist())
     figures = figures_of(task, "tfidf", test_size=100)
@@ -99,3 +101,13 @@ def test_a_setting_goes_to_each_method_that_has_it():
 def test_a_wrong_name_or_setting_is_refused(names, settings, message):
     with pytest.raises(InputError, match=message):
         methods.entrants(names, settings)
+
+
+def test_texts_of_stop_words_end_only_the_baselines_that_cannot_read_them(task_of):
+    task = task_of(
+        [f"{word} {'it ' * count}" for word in ("all", "none") for count in range(8)], "a" * 8 + "b" * 8
+    )
+    assert figures_of(task, "tfidf")["accuracy"] == 1
+    for name, message in (("cosine", "no words"), ("lvq", "no medical concept")):
+        with pytest.raises(InputError, match=message):
+            figures_of(task, name)

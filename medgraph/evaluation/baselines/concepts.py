@@ -20,6 +20,7 @@ from medgraph.classify.kernel.training import graph_space
 from medgraph.classify.prototype import linear_program
 from medgraph.classify.prototype.scorer import PrototypeSpace
 from medgraph.classify.prototype.training import Form, prototype_space, reference_frequencies
+from medgraph.errors import InputError
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
 from medgraph.graphs.matrices import Matrix, unit_rows
 
@@ -30,6 +31,11 @@ def _features(task: TrainingSet, test: Corpus, weighting: str) -> tuple[Prototyp
     form = Form.of(published=True, scheme=weighting)
     frequencies = form.weighting.frequencies(task.corpus)
     space = prototype_space(frequencies, task.labels, reference_frequencies(task, form.weighting), form)
+    if not len(space.columns):
+        raise InputError(
+            "The training documents have no medical concept, or none of the references', "
+            "so the second paper's baselines have no features. Load a vocabulary that fits the texts."
+        )
     return space, space.vectors(frequencies), space.vectors(form.weighting.frequencies(test))
 
 

@@ -12,6 +12,7 @@ from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labels import Labels
 from medgraph.classify.core.svm import fit_svm
 from medgraph.classify.core.training_set import TrainingSet
+from medgraph.errors import InputError
 from medgraph.evaluation.baselines.words import word_vectors
 from medgraph.evaluation.task_kind import rare_class
 from medgraph.graphs.matrices import Matrix
@@ -20,9 +21,10 @@ _MOST_SVMS = 100  # classes
 _RIDGE = 0.5
 _DOCUMENTS_AT_ONCE = 10_000  # in one ridge regression, whose memory grows with their square
 _ROWS_AT_ONCE = 1000
+_MOST_VOTES = 100_000_000  # training documents times test documents
 _RARE_TERMS_UP_TO = 2_000_000  # characters; in more, a term that occurs once only adds bulk
 _ENOUGH_FOR_THRESHOLD = 500  # true labels
-_MOST_HELD_OUT_SCORES = 10_000_000
+_MOST_HELD_OUT, _MOST_HELD_OUT_SCORES = 5000, 10_000_000  # in one fold
 
 
 class _Choice(NamedTuple):
@@ -34,8 +36,13 @@ class _Choice(NamedTuple):
 def tfidf(task: TrainingSet, test: Corpus, seed: int) -> Iterator[np.ndarray]:
     """Scores, some rows at a time. The terms, the setting and the threshold are chosen on inner folds."""
     choice = _choose(task, seed)
-    for scores in _learner(task, test, choice.pairs, seed).scores(choice.setting):
-        yield scores - choice.threshold
+    step = len(test)
+    if _kind_of_learner(task.labels) is _Ridge:
+        step = max(_ROWS_AT_ONCE, _MOST_VOTES // len(task.labels))
+    for start in range(0, len(test), step):
+        part = test.take(np.arange(start, min(start + step, len(test))))
+        for scores in _learner(task, part, choice.pairs, seed).scores(choice.setting):
+            yield scores - choice.threshold
 
 
 @dataclass(frozen=True)
@@ -107,12 +114,16 @@ def _learner(task: TrainingSet, test: Corpus, pairs: bool, seed: int) -> _SVMs |
     if pairs:
         fewest = 1 if sum(map(len, task.corpus.texts)) <= _RARE_TERMS_UP_TO else 2
         vectoriser.set_params(stop_words=None, ngram_range=(1, 2), min_df=fewest)
-    return _kind_of_learner(task.labels)(*word_vectors(vectoriser, task.corpus, test), task.labels, seed)
+    try:
+        train, new = word_vectors(vectoriser, task.corpus, test)
+    except InputError:  # such as a fold of nothing but stop words, which must not end the evaluation
+        train, new = Matrix((len(task.labels), 1)), Matrix((len(test), 1))
+    return _kind_of_learner(task.labels)(train, new, task.labels, seed)
 
 
 def _choose(task: TrainingSet, seed: int) -> _Choice:
     """The terms and the setting on a fifth of the documents, and the threshold on as many fifths as it needs."""
-    most = _MOST_HELD_OUT_SCORES // len(task.labels.classes)
+    most = min(_MOST_HELD_OUT, _MOST_HELD_OUT_SCORES // len(task.labels.classes))
     splits = [(train, test[:: -(-len(test) // most)]) for train, test in task.inner_folds(seed)]
     settings, positive = _kind_of_learner(task.labels).settings, rare_class(task.labels)
     if not splits:
