@@ -94,7 +94,9 @@ def _context_fields(reading: Reading) -> list[bytes]:
 def _optional_fields(reading: Reading) -> list[bytes]:
     """The cues and candidates, and the mention's end."""
     written = [b"}" + _NEXT] * len(reading.document)
-    fields = [(flag.cue_field, dict(reading.cues(flag.name))) for flag in FLAGS]
+    fields: list[tuple[str, dict[int, Any]]] = [
+        (flag.cue_field, dict(reading.cues(flag.name))) for flag in FLAGS
+    ]
     for field, values in reversed([*fields, ("candidates", reading.candidates())]):
         name = b',"%b":' % field.encode()
         for row, value in values.items():

@@ -9,7 +9,7 @@ import numpy as np
 from medgraph._util.arrays import distinct, hash_strings, positions_in, run_starts, spread
 from medgraph.extract.matching.abbreviations import defined_short_forms
 from medgraph.extract.matching.credibility import credible
-from medgraph.extract.matching.paraphrases import paraphrases, shared_words
+from medgraph.extract.matching.paraphrases import adjectives, list_items, paraphrases
 from medgraph.extract.matching.rearrangements import Rearranged, Rearranger
 from medgraph.extract.text.bits import has, lacks
 from medgraph.extract.text.lexicon import CAPITALS, TITLE
@@ -126,10 +126,13 @@ def _paraphrased(
     parts = []
     for table in tables:
         found = paraphrases(tokens, table.table, in_term)
-        items = shared_words(tokens, table.table, found, conjunction)
+        sure, possible = list_items(tokens, table.table, found, conjunction)
         whole = nested | (~joined[found.first] & ~joined[found.stop])
         found = found.take(np.flatnonzero(whole & (positions_in(taken, pair(found.first, found.stop)) < 0)))
-        for spans, bonus in ((found, 0), (items, _LIST_ITEM - _SUPPORT)):
+        single = Spans.joined(
+            [possible.take(~in_term[possible.first]), adjectives(tokens, table.table, in_term)]
+        )
+        for spans, bonus in ((found, 0), (single, 0), (sure, _LIST_ITEM - _SUPPORT)):
             owners, entries = table.entries(spans.value)
             meant = spans.take(owners)._replace(value=table.concept[entries])
             parts.append(_Candidates(meant, (table.traits[entries] + bonus).astype(np.int16)))

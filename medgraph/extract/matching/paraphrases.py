@@ -3,6 +3,7 @@
 Such a term is also stored under the sum of its words' roots, which is the same in any order.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,9 @@ from medgraph.extract.text.tokens import BREAK, COMMA, DASH, Tokens
 _LONGEST = 9  # words of the text
 _MOST_SKIPPED = 2
 _LONGEST_LIST = 5
+
+# Whether each item of a list surely shares words with a term, where it stands, and the sum of those words' roots.
+_Items = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class _Phrases(NamedTuple):
@@ -76,35 +80,68 @@ def ends_phrase(tokens: Tokens, stop: np.ndarray) -> np.ndarray:
     return np.asarray(has(tokens.gap[stop], BREAK) | (no_noun & lacks(tokens.gap[stop], DASH)))
 
 
-def shared_words(tokens: Tokens, table: PhraseTable, terms: Spans, conjunction: np.ndarray) -> Spans:
-    """The other items of a list in which one term is written out. `conjunction` marks each word that is one."""
+def adjectives(tokens: Tokens, table: PhraseTable, in_term: np.ndarray) -> Spans:
+    """The adjective of a one-word term: "ataxic", "microcephalic"."""
+    kinds = np.flatnonzero(has(tokens.words.role, ADJECTIVE))
+    values = np.full(len(tokens.words.role), -1)
+    values[kinds] = table.phrases.get(tokens.words.root[kinds])
+    at = np.flatnonzero((values >= 0).take(tokens.kind) & ~in_term)
+    return Spans(at, at + 1, values[tokens.kind[at]])
+
+
+def list_items(
+    tokens: Tokens, table: PhraseTable, terms: Spans, conjunction: np.ndarray
+) -> tuple[Spans, Spans]:
+    """The other items of a list in which one term is written out: those that surely share its words, and those
+    that may. `conjunction` marks each "and" and "or"."""
     conjunction = np.append(conjunction, False) & lacks(tokens.gap, BREAK ^ COMMA)
-    terms = terms.take(np.flatnonzero(terms.stop - terms.first > 1))
-    before = terms.take(np.flatnonzero(conjunction[terms.first - 1] & lacks(tokens.gap[terms.first], BREAK)))
-    after = terms.take(np.flatnonzero(conjunction[terms.stop] & lacks(tokens.gap[terms.stop], BREAK)))
-    items, keys = map(
-        np.concatenate, zip(*_items_before(tokens, before), _item_after(tokens, after), strict=True)
-    )
-    values = table.phrases.get(keys)
-    return Spans(items, items + 1, values).take(np.flatnonzero(values >= 0))
+    sure, possible = [], []
+    for is_sure, items, shared in (
+        *_items_before(tokens, terms, conjunction),
+        *_items_after(tokens, terms, conjunction),
+    ):
+        roots = _root(tokens, items)
+        values = np.where(roots != 0, table.phrases.get(shared + roots), -1)
+        found = Spans(items, items + 1, values)
+        sure.append(found.take(np.flatnonzero((values >= 0) & is_sure)))
+        possible.append(found.take(np.flatnonzero((values >= 0) & ~is_sure)))
+    return Spans.joined(sure), Spans.joined(possible)
 
 
-def _items_before(tokens: Tokens, terms: Spans) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The text "ear, eye and renal anomalies" holds ear anomalies and eye anomalies."""
-    item, shared, found = terms.first - 2, _sum_of_roots(tokens, terms.first + 1, terms.stop), []
+def _after_comma(tokens: Tokens, at: np.ndarray) -> np.ndarray:
+    return np.asarray(tokens.gap[at] & BREAK == COMMA)
+
+
+def _items_before(tokens: Tokens, terms: Spans, conjunction: np.ndarray) -> Iterator[_Items]:
+    """As in "ear, eye and renal anomalies" and "small, low-set ears"."""
+    joined = conjunction[terms.first - 1] & lacks(tokens.gap[terms.first], BREAK)
+    rows = np.flatnonzero(joined | _after_comma(tokens, terms.first))
+    first, stop, joined = terms.first[rows], terms.stop[rows], joined[rows]
+    longer = np.flatnonzero(stop - first > 2)
+    item = np.append(first - 1 - joined, (first - 1 - joined)[longer])
+    shared = np.append(_sum_of_roots(tokens, first + 1, stop), _root(tokens, stop[longer] - 1))
+    is_sure = np.append(joined, np.zeros(len(longer), bool))
     for _ in range(_LONGEST_LIST):
-        found.append((item, shared + _root(tokens, item)))
-        listed = tokens.gap[item] & BREAK == COMMA
-        item, shared = item[listed] - 1, shared[listed]
-    return found
+        yield is_sure, item, shared
+        listed = _after_comma(tokens, item)
+        is_sure, item, shared = is_sure[listed], item[listed] - 1, shared[listed]
 
 
-def _item_after(tokens: Tokens, terms: Spans) -> tuple[np.ndarray, np.ndarray]:
-    """The text "hypopigmentation of the skin or hair" holds hypopigmentation of the hair."""
-    terms = terms.take(np.flatnonzero(lacks(tokens.gap[terms.stop + 1], BREAK)))
-    after_link = has(tokens.words.role.take(tokens.kind[terms.stop - 2]), LINKING)
-    terms = terms.take(np.flatnonzero(after_link & ends_phrase(tokens, terms.stop + 2)))
-    return terms.stop + 1, _sum_of_roots(tokens, terms.first, terms.stop - 1) + _root(tokens, terms.stop + 1)
+def _items_after(tokens: Tokens, terms: Spans, conjunction: np.ndarray) -> Iterator[_Items]:
+    """As in "anomalies of the skin, eyes or hair" and "short hands and feet"."""
+    terms = terms.take(np.flatnonzero(conjunction[terms.stop] | _after_comma(tokens, terms.stop)))
+    at, shared = terms.stop, _sum_of_roots(tokens, terms.first, terms.stop - 1)
+    linked = has(tokens.words.role.take(tokens.kind[terms.stop - 2]), LINKING)
+    for _ in range(_LONGEST_LIST):
+        last = conjunction[at]
+        item = at + last
+        rows = np.flatnonzero(
+            (item < len(tokens)) & np.where(last, lacks(tokens.gap[item], BREAK), _after_comma(tokens, item))
+        )
+        rows = rows[ends_phrase(tokens, item[rows] + 1)]
+        yield (linked & last)[rows], item[rows], shared[rows]
+        rows = rows[~last[rows]]
+        at, shared, linked = item[rows] + 1, shared[rows], linked[rows]
 
 
 def _root(tokens: Tokens, at: np.ndarray) -> np.ndarray:

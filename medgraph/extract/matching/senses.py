@@ -12,6 +12,7 @@ from medgraph.extract.text.language import read_rules
 from medgraph.extract.text.lexicon import FUNCTION_WORD, Lexicon
 from medgraph.extract.text.phrases import Spans
 from medgraph.extract.text.tokens import BREAK, COLON, ITEM, START, STOP, Tokens
+from medgraph.extract.vocabulary.index import LARGE_ONTOLOGY
 from medgraph.extract.vocabulary.terms import BLOCKED, TermTable
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.ontology.hierarchy import pair
@@ -67,7 +68,11 @@ class SenseChooser:
             for each in (text, text.upper())
         }
         self._by_case = _table(cased)
-        self._by_letters = _table({text: form for text, form in spellings.items() if text.islower()})
+        # A small table has an everyday word because its user wants that word.
+        large = len(vocabulary) >= LARGE_ONTOLOGY
+        self._by_letters = _table(
+            {text: form for text, form in spellings.items() if text.islower() and large}
+        )
 
     def _senses(self, rules: dict[str, Any], lexicon: Lexicon) -> Iterator[list[_Sense]]:
         """For each form, those that the vocabulary knows."""

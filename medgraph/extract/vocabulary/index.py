@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from medgraph.ontology.records import Ontology, Source
 
 _FORMAT = 3
+LARGE_ONTOLOGY = 10_000  # concepts
 _CONCEPTS_AT_ONCE = 30_000
 # MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
 MINOR_ID = r"^C(\d{6}|\d{9})$"
@@ -103,6 +104,8 @@ class Index:
         known.append(tokens.words.spelled)
         usage.update(_word_usage(tokens, np.ones(len(tokens.origins), bool), language))
         idioms = phrases(language.rules["not_mentions"])
+        if len(concepts) >= LARGE_ONTOLOGY:
+            idioms += phrases(language.rules["too_general"])
         compiler.add(idioms, np.full(len(idioms), terms.BLOCKED), np.full(len(idioms), terms.BUILT_IN_BLOCK))
         meta = {
             "fingerprint": fingerprint(version or ontology.fingerprint, rules_version()),

@@ -50,6 +50,7 @@ _MOST_MEANINGS = 64
 _MOST_UNORDERED = 5  # words
 _ENTRY_COLUMNS = ("concept", "exact", "traits")
 _COLUMN_TYPES = (np.uint64, np.int32, np.uint32, np.int16)
+_LEARNED_WORD = re.compile(r"[A-Za-z][a-z]{3,}(ia|us|ism|(?<!it)(?<!olog)y)")
 _QUALIFIER = re.compile(r"(,? NOS| \((NOS|disorder|finding|procedure|substance|product|diagnosis)\))$")
 
 
@@ -185,8 +186,14 @@ class TermCompiler:
         rows = rows[~_inside(rigid, tokens.bounds[rows], tokens.bounds[rows + 1])]
         roots = tokens.words.root.take(tokens.kind[counts])
         bounds = np.append(0, counts.cumsum())[tokens.bounds]
-        for size in range(2, _MOST_UNORDERED + 1):
+        for size in range(1, _MOST_UNORDERED + 1):
             chosen = rows[bounds[rows + 1] - bounds[rows] == size]
+            if (
+                size == 1
+            ):  # only a learned word has an adjective that means the same: "ataxia", but not "fall"
+                ends = tokens.end[tokens.bounds[chosen + 1] - 1]
+                texts = tokens.characters(tokens.start[tokens.bounds[chosen]], ends)
+                chosen = chosen[np.array([bool(_LEARNED_WORD.fullmatch(text)) for text in texts], bool)]
             words = roots[bounds[chosen, None] + np.arange(size)]
             for subset in product((False, True), repeat=size):
                 self._beginnings.add(words[:, list(subset)].sum(axis=1))
