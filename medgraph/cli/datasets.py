@@ -130,7 +130,7 @@ def query(
         return click.echo(library_query(name).text)
     from medgraph.report.output import check_results, json_lines, write_rows
 
-    check_results(output)
+    check_results(output, columns=library_query(name).columns)
     given = parameters | more | ({"dataset": dataset} if dataset else {})
     if output:
         return write_rows(output, [json_lines(workspace().query(name, **given))], library_query(name).columns)

@@ -18,22 +18,16 @@ _LONGEST_RECORD = 200_000_000
 _BINARY_OR_MARKUP = re.compile(r"[\0<]")
 
 
-def results(columns: Collection[str] | None = ()) -> FileKind:
-    """Predictions, mentions, explanations and figures, or a table with the same `columns` as the new one.
-
-    A result without rows has no known columns: None.
-    """
+def results(columns: Collection[str] = ()) -> FileKind:
+    """Predictions, mentions, explanations and figures, or a table with the same `columns` as the new one."""
 
     def recognises(path: Path) -> bool:
         if (found := _columns(path)) is None:
             return False
         own = set(found)
-        if not own or own == {"id", "mentions"} or any(known <= own for known in _RESULT_COLUMNS):
+        if own in (set(), set(columns), {"id", "mentions"}) or any(known <= own for known in _RESULT_COLUMNS):
             return True
-        if columns is not None and own == set(columns):
-            return True
-        could_be_notes = any("text" in name.casefold() for name in own)
-        return not could_be_notes and (columns is None or found[0] == "method")  # an evaluation's summary
+        return found[0] == "method" and not own & {"text", "label", "labels"}  # an evaluation's summary
 
     return FileKind("an earlier result of this kind", recognises)
 

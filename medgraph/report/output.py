@@ -35,9 +35,9 @@ def output_format(path: StrPath | None) -> str:
     return suffix or ".jsonl"
 
 
-def check_results(path: StrPath | None, inputs: Iterable[Any] = ()) -> None:
-    """Refuse, before the work, a path at which predictions, mentions or figures cannot be written."""
-    check_output(path, inputs, results())
+def check_results(path: StrPath | None, inputs: Iterable[Any] = (), columns: Sequence[str] = ()) -> None:
+    """Refuse, before the work, a path at which predictions, mentions, figures or these `columns` cannot be written."""
+    check_output(path, inputs, results(columns))
     output_format(path)
 
 
@@ -55,7 +55,7 @@ def write_rows(path: StrPath | None, chunks: Iterable[bytes], columns: Sequence[
     chunks = filter(None, chunks)
     first = next(chunks, b"")
     chunks = chain([first], chunks)
-    first_columns = list(orjson.loads(first.partition(b"\n")[0])) if first else None
+    first_columns = list(orjson.loads(first.partition(b"\n")[0])) if first else []
     with open_output(path, results(columns or first_columns)) as stream:
         if suffix == ".json":
             stream.write(b"[")

@@ -42,6 +42,7 @@ def test_results_replace_results_and_nothing_else(model, tmp_path, suffix):
     for _ in range(2):  # a query may replace its own rows
         write_rows(own, [json_lines(NOTES)])
     assert refused(own, predict)
+    assert refused(own, lambda path: write_rows(path, []))
     assert refused(own, model.save)
     assert refused(own, lambda path: write_rows(path, [json_lines([{"id": "1"}])]))
 
@@ -101,3 +102,9 @@ def test_a_kept_column_never_hides_a_part_of_the_prediction():
         "ward": 4,
         "TEXT": "Asthma.",
     }
+
+
+def test_a_query_replaces_its_own_earlier_rows(dataset, cli, tmp_path):
+    for _ in range(2):
+        cli("query", "documents_under", "concept=Asthma", "-o", tmp_path / "rows.csv")
+    assert len(pd.read_csv(tmp_path / "rows.csv"))
