@@ -54,6 +54,11 @@ def test_the_baselines_get_all_the_rest(task_of):
     assert as_methods_read(task).corpus.texts.tolist() == ["Seen today\nPLAN: rest, ice", "", "", "No fever"]
 
 
+def test_the_baselines_read_no_markup(task_of):
+    texts = ['<html><p><b class="x">Fe</b>ver<!-- hidden --> today</p></html>', r"{\rtf1\ansi \b Cough\b0}"]
+    assert as_methods_read(task_of(texts, "ab")).corpus.texts.tolist() == ["Fever today", "Cough"]
+
+
 def test_tfidf_reads_word_pairs_and_finds_a_rare_finding(task_of):
     random = np.random.default_rng(0)
     present = random.random(300) < 0.07
