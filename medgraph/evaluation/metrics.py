@@ -1,5 +1,6 @@
 """Figures over all labels, from sparse matrices of documents by classes."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -7,11 +8,13 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import binomtest
 
+from medgraph._util.arrays import batched
 from medgraph.evaluation.outcome import Outcome, is_true, places
 from medgraph.graphs.matrices import Columns, Matrix, entry_rows, keep_entries
 
 PRECISION_AT = (1, 5, 8, 15)
 _RESAMPLES = 1000
+_CELLS_AT_ONCE = 500_000
 _CALIBRATION_BINS = 10
 _LARGEST_CONFUSION_MATRIX = 500  # classes
 _CONFUSIONS_LISTED = 20
@@ -31,15 +34,14 @@ def precision_recall_f1(hits: Any, picked: Any, support: Any) -> dict[str, np.nd
     }
 
 
-def _averages(hits: np.ndarray, picked: np.ndarray, support: np.ndarray) -> dict[str, dict[str, float]]:
-    """From counts by class. `macro` is over the classes that some document has."""
+def _averages(hits: np.ndarray, picked: np.ndarray, support: np.ndarray) -> dict[str, dict[str, np.ndarray]]:
+    """From counts with the classes on the first axis. `macro` is over the classes that some document has."""
     by_class = precision_recall_f1(hits, picked, support)
-    overall = precision_recall_f1(hits.sum(), picked.sum(), support.sum())
-    present = np.count_nonzero(support)
+    total, present = support.sum(axis=0), np.count_nonzero(support, axis=0)
     return {
-        "weighted": {name: float(ratio(own @ support, support.sum())) for name, own in by_class.items()},
-        "micro": {name: float(value) for name, value in overall.items()},
-        "macro": {name: float(ratio(own.sum(), present)) for name, own in by_class.items()},
+        "weighted": {name: ratio((own * support).sum(axis=0), total) for name, own in by_class.items()},
+        "micro": precision_recall_f1(hits.sum(axis=0), picked.sum(axis=0), total),
+        "macro": {name: ratio(own.sum(axis=0), present) for name, own in by_class.items()},
     }
 
 
@@ -68,28 +70,27 @@ def overall_figures(
     totals = (by_group(split_groups) @ sparse.hstack([*cells, by_document], "csr")).T
 
     def measure(uses: np.ndarray) -> dict[str, Any]:
-        *counts, (all_right, documents, precisions, with_labels) = np.split(
-            totals @ uses, len(used) * np.arange(1, 4)
-        )
-        figures: dict[str, Any] = {"accuracy": float(all_right / documents), **_averages(*counts)}
-        figures["map"] = float(ratio(precisions, with_labels))
+        """`uses` says how often each group counts, with a column for each resample if there are several."""
+        *counts, rest = np.split(totals @ uses, len(used) * np.arange(1, 4))
+        all_right, documents, precisions, with_labels = rest
+        figures = {
+            "accuracy": all_right / documents,
+            **_averages(*counts),
+            "map": ratio(precisions, with_labels),
+        }
         if positive is not None:
-            figures["positive_f1"] = float(precision_recall_f1(*counts)["f1"] @ (used.keys == positive))
+            figures["positive_f1"] = (used.keys == positive) @ precision_recall_f1(*counts)["f1"]
         return figures
 
-    random, groups = np.random.default_rng(seed), totals.shape[1]
-    figures = measure(np.ones(groups))
-    resamples = [
-        headline(measure(np.bincount(random.integers(groups, size=groups), minlength=groups)))
-        for _ in range(_RESAMPLES)
-    ]
+    figures = _as_floats(measure(np.ones(totals.shape[1])))
+    resamples = [headline(measure(uses)) for uses in _resampled_uses(totals.shape, seed)]
     return {
         **figures,
         "precision_at": {
             str(count): float(ratio(hits, labelled.sum())) for count, hits in precision_at.items()
         },
         "intervals": {
-            name: _interval(name, value, np.array([each[name] for each in resamples]))
+            name: _interval(name, value, np.concatenate([each[name] for each in resamples]))
             for name, value in headline(figures).items()
         },
         "documents": len(right),
@@ -97,7 +98,20 @@ def overall_figures(
     }
 
 
-def headline(figures: dict[str, Any]) -> dict[str, float]:
+def _as_floats(figures: dict[str, Any]) -> dict[str, Any]:
+    return {name: _as_floats(own) if isinstance(own, dict) else float(own) for name, own in figures.items()}
+
+
+def _resampled_uses(shape: tuple[int, int], seed: int) -> Iterator[np.ndarray]:
+    """Groups by resamples, in blocks that keep the counts of all classes small."""
+    random, groups = np.random.default_rng(seed), shape[1]
+    for block in batched(range(_RESAMPLES), max(1, _CELLS_AT_ONCE // max(shape))):
+        yield np.column_stack(
+            [np.bincount(random.integers(groups, size=groups), minlength=groups) for _ in block]
+        )
+
+
+def headline(figures: dict[str, Any]) -> dict[str, Any]:
     """The figures that have an interval, by its name."""
     plain = {name: figures[name] for name in ("accuracy", "map", "positive_f1") if name in figures}
     return plain | {f"{kind}_f1": figures[kind]["f1"] for kind in ("weighted", "micro", "macro")}
