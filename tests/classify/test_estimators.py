@@ -258,6 +258,7 @@ def test_a_wrong_setting_is_named(notes, kind, setting):
         {"references": REFERENCES},
     ],
 )
+@pytest.mark.slow
 def test_anchors_follow_the_labels_that_scikit_learn_numbers(vocabulary, notes, kind, knowledge):
     estimator = kind(vocabulary, **knowledge)
     texts, labels = np.array(notes[0]), np.array(notes[1])

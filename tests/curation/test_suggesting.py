@@ -33,6 +33,7 @@ def test_none_can_be_doubted_and_suggested(suggestions):
     assert [(row["id"], row["between"]) for row in found["unlabelled"]] == [("open", ["asthma", None])]
 
 
+@pytest.mark.slow
 def test_among_many_labels_a_rare_one_is_no_reason_for_doubt(suggestions):
     rows = [{"text": f"Note {at} shows sign{at % 60}x.", "label": f"L{at % 60}"} for at in range(360)]
     rows += [{"text": f"Only here: oddity{at}x.", "label": f"rare{at}"} for at in range(20)]

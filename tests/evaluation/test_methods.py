@@ -39,7 +39,9 @@ def test_random_labels_cannot_be_learned_even_from_copies(task_of, mesh, method)
     assert figures_of(task, method)["accuracy"] < 0.62
 
 
-@pytest.mark.parametrize("name", ["tfidf", "linear", "spgk", "cmk", "name-count", "graph"])
+@pytest.mark.parametrize(
+    "name", ["tfidf", "linear", "spgk", "cmk", "name-count", pytest.param("graph", marks=pytest.mark.slow)]
+)
 @pytest.mark.parametrize("options", [{"drop_sections": "diagnosis"}, {"keep_sections": "history"}])
 def test_no_baseline_reads_a_dropped_section(task_of, name, options):
     labels = ["alpha", "omega"] * 20

@@ -125,6 +125,7 @@ def test_bad_texts_are_refused(vocabulary):
             extractor.extract(wrong)
 
 
+@pytest.mark.slow
 def test_batches_in_threads_give_what_each_text_gives_alone(mesh, notes):
     texts = [f"{text} word{number} " * 300 for number, text in enumerate(notes[0] * 20)]
     assert sum(map(len, texts)) > 3_000_000

@@ -111,6 +111,7 @@ SCRAPS = st.lists(st.sampled_from([f"{word} " for word in WORDS.split()] + PUNCT
 
 @settings(max_examples=150)
 @given(st.lists(SCRAPS, max_size=4))
+@pytest.mark.slow
 def test_any_scraps_read_alike_alone_and_in_a_batch(mesh, texts):
     assert mesh.extract(texts) == [mesh.extract([text])[0] for text in texts]
     alone = [mesh.read([text]).flagged_words() for text in texts]
