@@ -111,7 +111,7 @@ class ChosenCues:
     def __init__(self, finder: CueFinder, tokens: Tokens, spans: Spans) -> None:
         self._finder, self._tokens = finder, tokens
         order = np.argsort(spans.value.astype(np.uint16), kind="stable")
-        self._firsts = spans.first.take(order)
+        self._firsts = spans.first.take(order).astype(np.int32)  # half the width sorts twice as fast
         self._length_at = np.zeros(len(tokens), np.uint8)
         self._length_at[spans.first] = spans.stop - spans.first
         self._bounds = [0, *np.bincount(spans.value, minlength=finder.group_count).cumsum().tolist()]
@@ -134,5 +134,5 @@ class ChosenCues:
             groups = set().union(*(self._finder.groups_of[kind] for kind in kinds))
             ranges = [(self._bounds[group], self._bounds[group + 1]) for group in groups]
             parts = [self._firsts[low:high] for low, high in ranges if high > low]
-            self._known_starts[kinds] = np.sort(np.concatenate(parts)) if parts else _NOWHERE
+            self._known_starts[kinds] = np.sort(np.concatenate(parts)).astype(np.intp) if parts else _NOWHERE
         return self._known_starts[kinds]

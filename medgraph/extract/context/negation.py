@@ -122,8 +122,10 @@ def free_of_symptom(passage: Passage) -> Scopes:
 
 def outcome(passage: Passage) -> Scopes:
     # Her headache and dizziness resolved.
-    # Ileus, resolved.
+    # Ileus, resolved.                         But not: once the ileus has resolved.
     cues = passage.cues("negated_outcome").without(_verbs_with_object(passage))
+    awaited = passage.places_of("awaited").last_before(cues.first)
+    cues = cues.take((awaited < 0) | (passage.item_ends.count(awaited + 1, cues.first) > 0))
     set_apart = passage.follows(cues.first, COMMA | COLON)
     afterthoughts = passage.backward(cues.take(set_apart), passage.item_ends, REACH_BACK)
     return joined(

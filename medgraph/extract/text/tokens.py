@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from medgraph._util.arrays import MIX, factorise, hash_strings, run_starts
 from medgraph.extract.text.bits import has, lacks
@@ -272,8 +273,8 @@ def _end_lines(tokens: Tokens, after_newline: np.ndarray, line_starts: np.ndarra
 
 def _line_breaks(tokens: Tokens, at: np.ndarray, newlines: np.ndarray, line_starts: np.ndarray) -> LineBreaks:
     gap, line_end = tokens.gap[at], tokens.end[at - 1]
-    opening = tokens.start[at, np.newaxis] + np.arange(_LONGEST_OPENING)
-    spaces = np.frombuffer(tokens.raw, np.uint8).take(opening, mode="clip") <= ord(" ")
+    codes = np.frombuffer(tokens.raw + bytes(_LONGEST_OPENING), np.uint8)
+    spaces = sliding_window_view(codes, _LONGEST_OPENING)[tokens.start[at]] <= ord(" ")
     spaces[:, -1] = True
     sentence_ends = np.flatnonzero(has(tokens.gap, STOP))
     return LineBreaks(
