@@ -18,6 +18,7 @@ from medgraph.graphs.matrices import Matrix, tally
 # Written backwards, so that the search starts at each word's end. At least four letters stay.
 _ENDINGS = """ations ation ating ated ates ate ments ment ically ical ally ies ied ing ions ion ives ive ous ity
     ial als al ics ic ary ar ed es is us um ia ae ly s e a i y o"""
+_LONGEST_STEM = 8  # letters
 _ENDING = re.compile(
     "\n(?:" + "|".join(end[::-1] for end in sorted(_ENDINGS.split(), key=len)[::-1]) + r")(?=\w{4})"
 )
@@ -90,4 +91,6 @@ def stem_keys(tokens: Tokens) -> np.ndarray:
     example[tokens.kind] = np.arange(len(tokens))
     backwards = "\n".join([*tokens.quote(example, example + 1), ""]).lower()[::-1]
     stems = _ENDING.sub("\n", backwards).split("\n")[:0:-1]
-    return beside_concepts(key_of(hash_strings(stems) * MIX)).take(tokens.kind)
+    return beside_concepts(key_of(hash_strings([stem[-_LONGEST_STEM:] for stem in stems]) * MIX)).take(
+        tokens.kind
+    )

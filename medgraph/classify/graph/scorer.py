@@ -73,7 +73,7 @@ class GraphScorer:
         assert self.evidence and corpus.passages
         hierarchy = corpus.vocabulary.hierarchy if self.counting.decay else None
         matches = self.evidence.experience.names.find(corpus.passages, hierarchy)
-        return Clues(corpus.passages, matches, presence(wide), self.linear.classes, linear)
+        return Clues(np.diff(corpus.passages.bounds), matches, presence(wide), self.linear.classes, linear)
 
     def state(self) -> tuple[dict[str, Any], Arrays]:
         meta, arrays = self.linear.state()

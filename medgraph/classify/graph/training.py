@@ -34,7 +34,7 @@ def train_graph(
     may_be_topics = few and not labels.multilabel and task.codes is None
     if may_be_topics and trainer.gain_over_linear() < _LEAST_GAIN:
         scorer = GraphScorer(counting, linear.model, task.anchors, None)
-        return scorer, Decision("softmax"), {"model": "linear", **linear.facts}
+        return scorer, Decision("softmax"), {"form": "linear", **linear.facts}
 
     evidence, decision = trainer.model(), Decision("softmax")
     if labels.multilabel:
@@ -45,4 +45,4 @@ def train_graph(
             thresholds = best_thresholds(expit(scores.values), held_out.examples.truth, own_labels, by_class)
         decision = Decision("sigmoid", thresholds=thresholds)
     scorer = GraphScorer(counting, linear.model, task.anchors, evidence)
-    return scorer, decision, {"model": "evidence", **linear.facts}
+    return scorer, decision, {"form": "evidence", **linear.facts}

@@ -9,10 +9,7 @@ from medgraph.classify.graph.evidence.network import Network
 
 _PAIRS_A_STEP = 1024
 _RATE = 0.01
-_DIRECT_PRECISION, _HIDDEN_PRECISION = (
-    1,
-    2,
-)  # of the Gaussian prior on each weight
+_DIRECT_PRECISION, _HIDDEN_PRECISION = 1.0, 5.0  # of the Gaussian prior on each weight
 
 
 class Examples(NamedTuple):

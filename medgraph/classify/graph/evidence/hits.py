@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from medgraph._util.arrays import positions_in, run_starts
+from medgraph.graphs.matrices import Matrix
 from medgraph.ontology.hierarchy import pair, unpair
 
 
@@ -61,3 +62,9 @@ def largest_in_groups(
     ranks = np.arange(len(order)) - np.repeat(starts, np.diff(starts, append=len(order)))
     kept = ranks < (count if isinstance(count, int) else count[ordered])
     return order[kept], ranks[kept]
+
+
+def sample(matrix: Matrix, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """The values at these cells."""
+    matrix.sum_duplicates()  # in SciPy's canonical form, it finds them by bisection
+    return np.asarray(matrix[rows, columns]) if len(rows) else np.zeros(0, matrix.dtype)

@@ -4,11 +4,10 @@ import numpy as np
 
 from medgraph._util.arrays import batched, spread
 from medgraph._util.progress import track
-from medgraph.classify.core.assertions import IS_AFFIRMED
 from medgraph.classify.core.features import Counting
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.graph.evidence.label_facts import LabelCounts
-from medgraph.classify.graph.evidence.name_signals import NameRecord
+from medgraph.classify.graph.evidence.name_record import NameRecord
 from medgraph.classify.graph.evidence.names import Matches
 from medgraph.classify.graph.evidence.naming import build_name_index, code_facts, titles_and_synonyms
 from medgraph.classify.graph.evidence.tables import DOCUMENTS_AT_ONCE, Clues, Experience, Table
@@ -46,19 +45,14 @@ class Learner:
         return Matches(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _matches_in(self, rows: np.ndarray) -> Matches:
-        """With documents and passages numbered as in a corpus of only these rows, which must be in order."""
+        """With documents numbered as in a corpus of only these rows."""
         low, high = (np.searchsorted(self._matches.document, rows, side) for side in ("left", "right"))
         document, found = spread(low, high - low)
-        bounds = self._passages.bounds
-        sizes = np.diff(bounds)[rows]
-        shift = (sizes.cumsum() - sizes - bounds[rows])[document]
-        matches = self._matches.take(found)
-        return matches._replace(document=document, passage=matches.passage + shift)
+        return self._matches.take(found)._replace(document=document)
 
     def experience(self, rows: np.ndarray) -> Experience:
-        membership, matches = self.membership[rows], self._matches_in(rows)
-        affirmed = IS_AFFIRMED[self._passages.take(rows).assertion[matches.passage]]
-        record = NameRecord.of(self._names, matches.take(np.flatnonzero(affirmed)), membership)
+        membership = self.membership[rows]
+        record = NameRecord.of(self._names, self._matches_in(rows), membership, self._codes.parents)
         triggers = learn_triggers(self._compact[rows], self._columns, membership)
         return Experience(self._names, self._codes, record, triggers, LabelCounts.of(membership))
 
@@ -66,14 +60,10 @@ class Learner:
         # The index looks harder for the labels of all training documents, which must not give away the fold's.
         seen = experience.counts.sizes > 0
         seen[self._described] = True
-        parts = []
+        lengths, parts = np.diff(self._passages.bounds), []
         for places in map(np.array, batched(range(len(fold.test)), DOCUMENTS_AT_ONCE)):
             rows = fold.test[places]
-            passages = self._passages.take(rows)
-            matches = self._names.as_if_seen(self._matches_in(rows), passages, self._hierarchy, seen)
-            parts.append(
-                experience.table(
-                    Clues(passages, matches, self._present[rows], fold.classes, fold.scores[places])
-                )
-            )
+            matches = self._names.as_if_seen(self._matches_in(rows), seen)
+            clues = Clues(lengths[rows], matches, self._present[rows], fold.classes, fold.scores[places])
+            parts.append(experience.table(clues))
         return Table.joined(parts)

@@ -1,94 +1,63 @@
-"""What the matches of a label's names say, and how often such matches were right in training."""
-
-from dataclasses import dataclass
-from typing import Self
+"""What the matches of a label's names say of a document."""
 
 import numpy as np
 
-from medgraph._util.arrays import Arrays, distinct, positions_in, run_starts, spread
-from medgraph.classify.core.assertions import ASSERTIONS, IS_AFFIRMED
-from medgraph.classify.core.passages import Passages
+from medgraph._util.arrays import run_starts, spread
+from medgraph.classify.core.assertions import ASSERTIONS
 from medgraph.classify.graph.evidence.hits import Hits
+from medgraph.classify.graph.evidence.name_record import NameRecord
 from medgraph.classify.graph.evidence.names import WHOLE, Matches, NameIndex
-from medgraph.graphs.matrices import Matrix, entry_rows
-from medgraph.ontology.hierarchy import pair, unpair
+from medgraph.ontology.hierarchy import pair
 
 _NEARLY = 0.75
-_USUAL_WHOLE, _USUAL_PART = 0.4, 0.05  # how often a match is right, until the documents say more
 
 
-@dataclass(frozen=True)
-class NameRecord:
-    whole_precision: np.ndarray  # for each name
-    part_precision: np.ndarray
-    tried: np.ndarray  # for each label: the documents that have a whole name of it
-    recall: np.ndarray  # and the share of its documents that have one
-
-    @classmethod
-    def of(cls, index: NameIndex, matches: Matches, membership: Matrix) -> Self:
-        """From the affirmed matches in the documents of `membership`."""
-        truth = np.sort(pair(entry_rows(membership), membership.indices))
-        width = membership.shape[1]
-
-        def right_and_tried(
-            chosen: np.ndarray, by: np.ndarray, label_of: np.ndarray
-        ) -> tuple[np.ndarray, np.ndarray]:
-            documents, own = unpair(distinct(pair(matches.document[chosen], by[chosen])))
-            right = positions_in(truth, pair(documents, label_of[own])) >= 0
-            return np.bincount(own, right, len(label_of)), np.bincount(own, minlength=len(label_of))
-
-        whole = matches.coverage >= WHOLE
-        right, tried = right_and_tried(whole, index.label[matches.name], np.arange(width))
-        of_label = (right + _USUAL_WHOLE) / (tried + 1)
-        name_right, name_tried = right_and_tried(whole, matches.name, index.label)
-        part_right, part_tried = right_and_tried(~whole, matches.name, index.label)
-        values = (
-            (name_right + of_label[index.label]) / (name_tried + 1),
-            (part_right + 2 * _USUAL_PART) / (part_tried + 2),
-            tried,
-            (right + 0.5) / (np.bincount(membership.indices, minlength=width) + 1),
-        )
-        return cls(*(each.astype(np.float32) for each in values))
-
-    def arrays(self) -> Arrays:
-        return dict(vars(self))
-
-
-def name_hits(index: NameIndex, record: NameRecord, matches: Matches, passages: Passages) -> Hits:
+def name_hits(index: NameIndex, record: NameRecord, matches: Matches) -> Hits:
     name, coverage = matches.name, matches.coverage
-    assertion, sentence = passages.assertion[matches.passage], passages.sentence[matches.passage]
-    affirmed = IS_AFFIRMED[assertion]
-    covered = coverage * affirmed
-    whole = covered >= WHOLE
+    worth = record.worth[matches.assertion]
+    covered, whole, part = coverage * worth, (coverage >= WHOLE) * worth, (coverage < WHOLE) * worth
     nearly = coverage * (coverage >= _NEARLY)
     weight, by_concepts, label = index.weight[name], index.by_concepts[name], index.label[name]
+    best_key, worst_gap = _by_keys(index, record, matches)
     strongest = {
         "name by stems": covered * ~by_concepts,
         "name by concepts": covered * by_concepts,
-        "whole name by stems": whole & ~by_concepts,
-        "whole name by concepts": whole & by_concepts,
-        "title": covered**2 * index.is_title[name],
-        "name's weight": weight * covered**2 / 10,
-        "nearness to whole": affirmed / (1 + weight * (1 - np.minimum(coverage, 1)) / 3),
+        "whole name by stems": whole * ~by_concepts,
+        "whole name by concepts": whole * by_concepts,
+        "name across the text": worth * matches.coverage_in_document**2,
+        "title": covered * coverage * index.is_title[name],
+        "name's weight": weight * covered * coverage / 10,
+        "nearness to whole": worth / (1 + weight * (1 - np.minimum(coverage, 1)) / 3),
         "whole name's precision": whole * record.whole_precision[name],
-        "name part's precision": (affirmed & ~whole) * record.part_precision[name],
-        "early name": nearly * affirmed / np.sqrt(1 + sentence, dtype=np.float32),
+        "name part's precision": part * record.part_precision[name],
+        "telling part": part * np.sqrt(best_key),
+        "forgivable gap": part * np.sqrt(worst_gap),
+        "early name": nearly * worth / np.sqrt(1 + matches.sentence, dtype=np.float32),
         "longest name": covered * _against_longer_names(index, matches),
-        **{f"{flag} name": nearly * (assertion == at) for at, flag in enumerate(ASSERTIONS)},
+        **{f"{flag} name": nearly * (matches.assertion == at) for at, flag in enumerate(ASSERTIONS)},
     }
     # A sentence counts once, however many of the label's names it has.
     places = pair(matches.passage, label)
     order = np.lexsort([-coverage, places])
     best = np.zeros(len(name), bool)
     best[order[run_starts(places[order])]] = True
-    summed = {"sentences with the name": best & whole, "sentences with a part": best * covered**2 * ~whole}
+    summed = {"sentences with the name": best * whole, "sentences with a part": best * part * coverage**2}
     rarest = index.shares.indices[index.shares.indptr[name]]
-    sites = {"stem": (rarest, coverage * ~by_concepts), "concept": (rarest, coverage * by_concepts)}
+    sites = {"stem": (rarest, covered * ~by_concepts), "concept": (rarest, covered * by_concepts)}
     return Hits(matches.document, label, strongest, summed, sites)
 
 
+def _by_keys(index: NameIndex, record: NameRecord, matches: Matches) -> tuple[np.ndarray, np.ndarray]:
+    """For each match: the best record of a key that it has, and the worst of one that it lacks."""
+    match, key, found = index.keys_of(matches)
+    best, worst = np.zeros(len(matches.name), np.float32), np.ones(len(matches.name), np.float32)
+    np.maximum.at(best, match[found], record.precision_with[key[found]])
+    np.minimum.at(worst, match[~found], record.precision_without[key[~found]])
+    return best, np.where(worst < 1, worst, 0)
+
+
 def _against_longer_names(index: NameIndex, matches: Matches) -> np.ndarray:
-    """Below 1 where the passage has more of another name with the same rarest key.
+    """Below 1 where the passage has more of another name with the same keys.
 
     So "renal failure" counts for less in "acute renal failure".
     """

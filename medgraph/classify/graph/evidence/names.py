@@ -7,12 +7,22 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from medgraph._util.arrays import Arrays, run_starts, spread
-from medgraph.classify.core.assertions import FIRST_HASHED
+from medgraph.classify.core.assertions import FIRST_HASHED, IS_AFFIRMED
 from medgraph.classify.core.passages import Passages
 from medgraph.classify.core.stored import matrix_arrays, matrix_from
-from medgraph.graphs.matrices import Ancestry, Columns, Matrix, entry_rows, keep_entries, with_values
+from medgraph.classify.graph.evidence.hits import sample
+from medgraph.graphs.matrices import (
+    Ancestry,
+    Columns,
+    Matrix,
+    entry_rows,
+    from_rows,
+    keep_entries,
+    with_values,
+)
 from medgraph.ontology.hierarchy import Hierarchy
 
+MOST_KEYS = 32  # in a name. A longer one is a definition, which no sentence repeats
 WHOLE = 0.99  # of a name's weight
 # A label that training never saw needs more of its name, and its rarest key, as nothing else speaks for it.
 _LEAST_COVERAGE_SEEN, _LEAST_COVERAGE_UNSEEN = 0.45, 0.7
@@ -25,8 +35,12 @@ class Matches(NamedTuple):
 
     document: np.ndarray
     passage: np.ndarray
+    sentence: np.ndarray  # the passage's
+    assertion: np.ndarray
     name: np.ndarray
     coverage: np.ndarray  # the share of the name's weight
+    coverage_in_document: np.ndarray  # by all the document's affirmed passages together
+    found: np.ndarray  # a bit for each of the name's keys that the passage has, from the rarest up
 
     def take(self, rows: np.ndarray) -> "Matches":
         return Matches(*(column[rows] for column in self))
@@ -59,7 +73,7 @@ class NameIndex:
         return Matrix(keep_entries(self.shares, rare).T), keep_entries(self.shares, ~rare)
 
     def find(self, passages: Passages, hierarchy: Hierarchy | None) -> Matches:
-        held = self.held(passages, hierarchy)
+        held = self._held(passages, hierarchy)
         rare, common = self._parts
         partial = held @ rare
         passage, name, coverage = entry_rows(partial), partial.indices, partial.data
@@ -68,24 +82,50 @@ class NameIndex:
         passage, name, coverage = passage[hopeful], name[hopeful], coverage[hopeful]
 
         match, entries = spread(common.indptr[name], np.diff(common.indptr).take(name))
-        if len(entries):
-            found = held[passage[match], common.indices[entries]] * common.data[entries]
-            coverage += np.bincount(match, found, len(name))
-        matches = Matches(passages.document[passage], passage, name, coverage)
-        return matches.take(np.flatnonzero(coverage >= self.least_coverage.take(name)))
+        coverage += np.bincount(
+            match, sample(held, passage[match], common.indices[entries]) * common.data[entries], len(name)
+        )
+        enough = np.flatnonzero(coverage >= self.least_coverage.take(name))
+        return self._described(passages, held, passage[enough], name[enough], coverage[enough])
 
-    def as_if_seen(
-        self, matches: Matches, passages: Passages, hierarchy: Hierarchy | None, seen: np.ndarray
+    def _described(
+        self, passages: Passages, held: Matrix, passage: np.ndarray, name: np.ndarray, coverage: np.ndarray
     ) -> Matches:
+        document, offsets = passages.document[passage], self.shares.indptr
+        match, entries = spread(offsets[name], np.diff(offsets).take(name))
+        keys, places = self.shares.indices[entries], entries - offsets[name][match]
+        found = np.bincount(match, (sample(held, passage[match], keys) > 0) << places, len(name))
+
+        affirmed = np.flatnonzero(IS_AFFIRMED[passages.assertion])
+        shape = len(passages.bounds) - 1, held.shape[0]
+        in_documents = (
+            from_rows(passages.document[affirmed], affirmed, np.ones(len(affirmed), np.float32), shape) @ held
+        )
+        anywhere = np.minimum(sample(in_documents, document[match], keys), 1) * self.shares.data[entries]
+        return Matches(
+            document.astype(np.int32),
+            passage.astype(np.int32),
+            passages.sentence[passage],
+            passages.assertion[passage],
+            name,
+            coverage,
+            np.bincount(match, anywhere, len(name)).astype(np.float32),
+            found.astype(np.uint32),
+        )
+
+    def keys_of(self, matches: Matches) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each key of each matched name: the match, the key's column, and whether the passage has it."""
+        offsets = self.shares.indptr
+        match, entries = spread(offsets[matches.name], np.diff(offsets).take(matches.name))
+        places = entries - offsets[matches.name][match]
+        return match, self.shares.indices[entries], matches.found[match] >> places & 1 > 0
+
+    def as_if_seen(self, matches: Matches, seen: np.ndarray) -> Matches:
         """Those of the matches that an index would find if it had seen only these labels."""
-        if not len(matches.name):
-            return matches
-        rarest = self.shares.indices[self.shares.indptr[matches.name]]
-        has_rarest = self.held(passages, hierarchy)[matches.passage, rarest] > 0
-        strong = has_rarest & (matches.coverage >= _LEAST_COVERAGE_UNSEEN)
+        strong = (matches.found & 1 > 0) & (matches.coverage >= _LEAST_COVERAGE_UNSEEN)
         return matches.take(np.flatnonzero(strong | seen[self.label[matches.name]]))
 
-    def held(self, passages: Passages, hierarchy: Hierarchy | None) -> Matrix:
+    def _held(self, passages: Passages, hierarchy: Hierarchy | None) -> Matrix:
         """Passages by columns: 1 for a word or concept, and less for a concept that lies above one."""
         keys = passages.keys.astype(np.float32)
         held = self.columns.compact(keys)

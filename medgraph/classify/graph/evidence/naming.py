@@ -11,7 +11,7 @@ from medgraph._util.arrays import MIX, distinct
 from medgraph.classify.core.passages import is_content_word, stem_keys, word_keys
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.graph.evidence.label_facts import CodeFacts
-from medgraph.classify.graph.evidence.names import NameIndex
+from medgraph.classify.graph.evidence.names import MOST_KEYS, NameIndex
 from medgraph.extract.mentions import Reading
 from medgraph.graphs.matrices import Columns, Matrix, entry_rows, from_rows, tally
 from medgraph.ontology.hierarchy import pair, unpair
@@ -120,7 +120,8 @@ def _weighed(names: _Names) -> _Names:
     mixed = keys.astype(np.uint64) * MIX
     np.add.at(digests, rows, (mixed ^ mixed >> np.uint64(29)) * MIX)
     firsts = np.sort(np.unique(digests, return_index=True)[1])
-    kept = firsts[np.diff(names.keys.indptr)[firsts] > 0]
+    sizes = np.diff(names.keys.indptr)[firsts]
+    kept = firsts[(sizes > 0) & (sizes <= MOST_KEYS)]
 
     used, frequency = np.unique(unpair(distinct(pair(keys, names.label[rows])))[0], return_counts=True)
     idf = np.log((len(distinct(names.label)) + _IMAGINED_LABELS) / frequency).astype(np.float32)

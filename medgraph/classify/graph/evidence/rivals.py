@@ -3,7 +3,7 @@
 import numpy as np
 
 from medgraph._util.arrays import spread
-from medgraph.classify.graph.evidence.hits import largest_in_groups
+from medgraph.classify.graph.evidence.hits import largest_in_groups, sample
 from medgraph.classify.graph.evidence.signals import RIVAL_SIGNALS
 from medgraph.classify.graph.evidence.tables import Experience, Table, as_rows
 from medgraph.graphs.matrices import Matrix, from_rows
@@ -21,12 +21,12 @@ def with_rival_signals(table: Table, chances: np.ndarray, experience: Experience
     def over(relation: Matrix, values: Matrix) -> np.ndarray:
         """For each listed label, the weighted sum of its document's values at the related labels."""
         owners, entries = spread(relation.indptr[labels], np.diff(relation.indptr).take(labels))
-        found = _sample(values, documents[owners], relation.indices[entries])
+        found = sample(values, documents[owners], relation.indices[entries])
         return np.bincount(owners, found * relation.data[entries], len(labels))
 
     listed = {
         "codes above": over(parents, likely),
-        "codes below": _sample(below + below @ parents, documents, labels),
+        "codes below": sample(below + below @ parents, documents, labels),
         "codes beside": np.maximum(over(parents, below) - own * np.diff(parents.indptr).take(labels), 0),
         "companions": over(experience.counts.companions, likely),
     }
@@ -37,10 +37,6 @@ def with_rival_signals(table: Table, chances: np.ndarray, experience: Experience
     values |= {f"rival for the {name}": _best_other(sites, chances) for name, sites in table.sites.items()}
     rivals = as_rows(values, RIVAL_SIGNALS).reshape(*chances.shape, len(RIVAL_SIGNALS))
     return np.concatenate([table.signals, rivals], axis=2)
-
-
-def _sample(matrix: Matrix, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    return np.asarray(matrix.sorted_indices()[rows, columns]) if len(rows) else np.zeros(0, np.float32)
 
 
 def _best_other(sites: np.ndarray, chances: np.ndarray) -> np.ndarray:

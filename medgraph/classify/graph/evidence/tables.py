@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from medgraph._util.arrays import positions_in
-from medgraph.classify.core.passages import Passages
 from medgraph.classify.graph.evidence.hits import Hits, Signals, largest_in_groups
 from medgraph.classify.graph.evidence.label_facts import CodeFacts, LabelCounts
-from medgraph.classify.graph.evidence.name_signals import NameRecord, name_hits
+from medgraph.classify.graph.evidence.name_record import NameRecord
+from medgraph.classify.graph.evidence.name_signals import name_hits
 from medgraph.classify.graph.evidence.names import Matches, NameIndex
 from medgraph.classify.graph.evidence.signals import OWN_SIGNALS, SIGNALS
 from medgraph.classify.graph.evidence.triggers import Triggers
@@ -27,7 +27,7 @@ _LOG_ODDS_UNIT = 3  # beyond this they flatten, so that one sentence can outweig
 class Clues(NamedTuple):
     """What some documents hold."""
 
-    passages: Passages
+    lengths: np.ndarray  # in passages
     matches: Matches
     present: Matrix  # the features that may be triggers
     linear_classes: np.ndarray
@@ -68,7 +68,7 @@ class Experience:
 
     def hits(self, clues: Clues) -> dict[str, Hits]:
         return {
-            "names": name_hits(self.names, self.record, clues.matches, clues.passages),
+            "names": name_hits(self.names, self.record, clues.matches),
             "triggers": self.triggers.hits(clues.present),
         }
 
@@ -83,7 +83,7 @@ class Experience:
         values = {name: own for each in found for name, own in each.at(pair(documents, flat)).items()}
         sites = {name: values.pop(name).reshape(labels.shape) for name in values.keys() - SIGNALS.keys()}
         values |= {name: own.take(flat) for name, own in self._label_signals.items()}
-        values["length"] = np.log1p(np.diff(clues.passages.bounds))[documents] / 3
+        values["length"] = np.log1p(clues.lengths)[documents] / 3
         column = positions_in(clues.linear_classes, flat)
         log_odds = np.pad(clues.linear_scores, [(0, 0), (0, 1)])[documents, column]
         values |= linear_signals(log_odds, column >= 0)
@@ -100,6 +100,7 @@ class Experience:
             "prevalence": np.sqrt(sizes / max(1, self.counts.documents[0])),
             "best trigger": self.triggers.best,
             "names tried": np.log1p(self.record.tried) / 3,
+            "kin's precision": self.record.kin_precision,
             "names' recall": self.record.recall,
             "level": codes.level / 4,
             "has codes below": np.bincount(parents.indices, minlength=self.width) > 0,

@@ -11,7 +11,7 @@ from medgraph._util.arrays import Arrays, spread
 from medgraph.classify.core.assertions import FIRST_HASHED, beside_concepts
 from medgraph.classify.core.features import FEATURE_KINDS, side_by_side
 from medgraph.classify.core.stored import matrix_arrays, matrix_from
-from medgraph.classify.graph.evidence.hits import Hits, largest_in_groups
+from medgraph.classify.graph.evidence.hits import Hits, largest_in_groups, sample
 from medgraph.graphs.matrices import Columns, Matrix, entry_rows, keep_entries, with_values
 
 TRIGGER_KINDS = ("concepts", "flagged", "phrases")
@@ -145,10 +145,7 @@ def _noisy_or(
     member_label = entry_rows(members)
     counts = np.bincount(row, minlength=members.shape[0])
     member, trigger = spread((counts.cumsum() - counts)[member_label], counts[member_label])
-    if not len(member):
-        return start
-    present.sort_indices()
-    has = np.flatnonzero(present[members.indices[member], column[trigger]])
+    has = np.flatnonzero(sample(present, members.indices[member], column[trigger]))
     member, trigger = member[has], trigger[has]
     leak = np.diff(members.indptr)[member_label] / present.shape[0] / 4
     chance = start

@@ -8,7 +8,7 @@ import numpy as np
 from medgraph._util.arrays import Arrays, nest, unnest
 from medgraph.classify.core.scorer import Scores
 from medgraph.classify.graph.evidence.label_facts import CodeFacts, LabelCounts
-from medgraph.classify.graph.evidence.name_signals import NameRecord
+from medgraph.classify.graph.evidence.name_record import NameRecord
 from medgraph.classify.graph.evidence.names import NameIndex
 from medgraph.classify.graph.evidence.network import Network
 from medgraph.classify.graph.evidence.rivals import with_rival_signals
