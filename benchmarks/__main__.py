@@ -10,6 +10,7 @@ from tabulate import tabulate
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 NAMES = (
     "accuracy",
+    "coding",
     "papers",
     "extraction",
     "assertions",

@@ -56,7 +56,7 @@ def make_task(
 ) -> TrainingSet:
     extractor = Extractor(load_vocabulary())
     corpus = Corpus.read(extractor, [document["text"] for document in documents], words=True)
-    labels = [document.get("labels") or document["label"] for document in documents]
+    labels = [document.get("labels", document.get("label")) for document in documents]
     return TrainingSet.build(extractor, corpus, labels, None, references, anchors)[0]
 
 

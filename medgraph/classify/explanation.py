@@ -197,6 +197,7 @@ class Explanation:
 
 def shortened(evidence: list[Evidence], count: int) -> list[Evidence]:
     ranked = sorted((each for each in evidence if each.spans), key=lambda each: -abs(each.lead))
+    count = min(count, sum(each.lead != 0 for each in ranked))
     kept = sorted(ranked[:count], key=lambda each: -each.lead)
     if rest := ranked[count:] + [each for each in evidence if each.kind == "others"]:
         share, rivals, lead = (

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from medgraph._util.arrays import spread
 from medgraph.classify.core.assertions import ASSERTIONS, IS_AFFIRMED, assertions_of
 from medgraph.classify.core.corpus import word_assertions
 from medgraph.classify.core.passages import is_content_word
@@ -41,9 +42,10 @@ class Gathering:
             np.add.at(self._by_word, places, values)
         np.add.at(self._by_mention, self._mention, self._values)
         # A mention's own words count for its concept.
-        inside = np.flatnonzero(reading.mentions.covers(len(reading.tokens)))
-        owners = np.searchsorted(reading.mentions.first, inside, "right") - 1
-        np.add.at(self._by_mention, owners, self._by_word[inside])
+        outer = np.flatnonzero(reading.outermost)
+        first, stop, _ = reading.mentions.take(outer)
+        owners, inside = spread(first, stop - first)
+        np.add.at(self._by_mention, outer[owners], self._by_word[inside])
         self._by_word[inside] = 0
 
     def evidence(self) -> list[Evidence]:

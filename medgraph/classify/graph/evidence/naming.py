@@ -81,11 +81,16 @@ def build_name_index(task: TrainingSet, classes: Sequence[Any], names: Sequence[
 
 def _keys(reading: Reading) -> tuple[Matrix, Matrix]:
     """Each name as stems and, if it has a concept, as its concepts and its other words."""
-    tokens, mentions, height = reading.tokens, reading.mentions, len(reading.tokens.origins)
+    tokens, mentions, height = (
+        reading.tokens,
+        reading.mentions.take(reading.outermost),
+        len(reading.tokens.origins),
+    )
+    named_in = reading.document[reading.outermost]
     content = is_content_word(tokens)
-    has_concept = np.bincount(reading.document, minlength=height) > 0
+    has_concept = np.bincount(named_in, minlength=height) > 0
     outside = content & ~mentions.covers(len(tokens)) & has_concept[tokens.document]
-    rows = np.concatenate([reading.document, tokens.document[outside]])
+    rows = np.concatenate([named_in, tokens.document[outside]])
     return (
         tally(tokens.document[content], stem_keys(tokens)[content], height),
         tally(rows, np.concatenate([mentions.value, word_keys(tokens)[outside]]), height),

@@ -1,0 +1,111 @@
+"""Annif as a peer: the mean of its Omikuji (Bonsai) and MLLM back ends, with the code set as its vocabulary."""
+
+import os
+from pathlib import Path
+from typing import Any
+from unittest import mock
+from urllib.parse import quote, unquote
+
+from benchmarks.common import Cost, measure, read, write
+from medgraph.ontology.code_set import CodeSet
+
+_BASE = "urn:code:"
+_PROJECTS = """
+[DEFAULT]
+language=en
+vocab=codes
+analyzer=snowball(english)
+limit=100
+
+[omikuji]
+backend=omikuji
+cluster_balanced=False
+cluster_k=100
+max_depth=3
+
+[mllm]
+backend=mllm
+
+[both]
+backend=ensemble
+sources=omikuji,mllm
+"""
+
+
+class Annif:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def train(self, documents: list[dict[str, Any]], codes: CodeSet) -> Cost:
+        """Loading the vocabulary is not counted."""
+        (self._folder / "projects.cfg").write_text(_PROJECTS)
+        self._train_sentence_splitter([document["text"] for document in documents])
+        labels = {label for document in documents for label in document["labels"]}
+        self._run("load-vocab", "codes", self._skos(codes, labels))
+        rows = (
+            {"text": each["text"], "subjects": [{"uri": _uri(label)} for label in each["labels"]]}
+            for each in documents
+        )
+        corpus = write(self._folder / "train.jsonl", rows)
+        first, second = (self._run("train", project, corpus) for project in ("omikuji", "mllm"))
+        return Cost(
+            first.seconds + second.seconds, first.cpu + second.cpu, max(first.megabytes, second.megabytes)
+        )
+
+    def predict(self, texts: list[str]) -> tuple[list[dict[str, float]], Cost]:
+        """Each text's scores by label."""
+        corpus, output = (
+            write(self._folder / "test.jsonl", ({"text": text} for text in texts)),
+            self._folder / "out.jsonl",
+        )
+        cost = self._run("index", "both", corpus, "--limit=100", "--no-include-doc", f"--output={output}")
+        ranked = [
+            {unquote(each["uri"].removeprefix(_BASE)): each["score"] for each in row["results"]}
+            for row in read(output)
+        ]
+        return ranked, cost
+
+    def megabytes(self) -> float:
+        return (
+            sum(path.stat().st_size for path in (self._folder / "data/projects").rglob("*") if path.is_file())
+            / 1e6
+        )
+
+    def _run(self, *arguments: Any) -> Cost:
+        settings = {
+            "ANNIF_PROJECTS": self._folder / "projects.cfg",
+            "ANNIF_DATADIR": self._folder / "data",
+            "NLTK_DATA": self._folder / "nltk",
+        }
+        with mock.patch.dict(os.environ, {name: str(value) for name, value in settings.items()}):
+            return measure("-c", "from annif.cli import cli; cli()", *arguments, "--verbosity=ERROR")
+
+    def _train_sentence_splitter(self, texts: list[str]) -> None:
+        """Annif would download one. This one learns from the training texts, so the run needs no network."""
+        from nltk.tokenize.punkt import PunktTrainer, save_punkt_params
+
+        (target := self._folder / "nltk/tokenizers/punkt_tab/english").mkdir(parents=True)
+        save_punkt_params(PunktTrainer("\n\n".join(texts[:2000])).get_params(), str(target))
+
+    def _skos(self, codes: CodeSet, labels: set[str]) -> Path:
+        from rdflib import RDF, SKOS, Graph, Literal, URIRef
+
+        graph = Graph()
+        strangers = [(label, label, [], []) for label in sorted(labels - set(codes.ids))]
+        for code, name, terms, parents in [
+            *zip(codes.ids, codes.names, codes.terms, codes.parents, strict=True),
+            *strangers,
+        ]:
+            concept = URIRef(_uri(code))
+            graph.add((concept, RDF.type, SKOS.Concept))
+            graph.add((concept, SKOS.prefLabel, Literal(name, "en")))
+            for term in terms:
+                graph.add((concept, SKOS.altLabel, Literal(term, "en")))
+            for parent in parents:
+                graph.add((concept, SKOS.broader, URIRef(_uri(codes.ids[parent]))))
+        graph.serialize(path := self._folder / "codes.ttl", "turtle")
+        return path
+
+
+def _uri(code: str) -> str:
+    return _BASE + quote(code)

@@ -1,0 +1,152 @@
+"""Findings and codes: the default method beside tf-idf and Annif."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from benchmarks.annif_peer import Annif
+from benchmarks.common import Cost, Tables, make_task, medgraph, read, scratch_workspace
+from medgraph import GraphClassifier
+from medgraph.classify.core.training_set import code_id
+from medgraph.evaluation.run import evaluate
+from medgraph.loader.code_sets import load_code_set
+
+_FINDINGS = {"Open-i": "openi", "PsyTAR": "psytar"}
+_CODED = {"CodiEsp": ("codiesp", "icd10cm"), "PubMed": ("pubmed-mesh", "mesh")}
+
+Ranked = Sequence[Mapping[str, float]]
+
+
+def _micro_f1(given: Sequence[set[str]], truth: Sequence[set[str]]) -> float:
+    hits = sum(len(own & right) for own, right in zip(given, truth, strict=True))
+    return 2 * hits / (sum(map(len, given)) + sum(map(len, truth)))
+
+
+def _mean_average_precision(ranked: Ranked, truth: Sequence[set[str]]) -> float:
+    precisions = []
+    for scores, right in zip(ranked, truth, strict=True):
+        if right:
+            hits = np.array(
+                [label in right for label in sorted(scores, key=lambda label: -scores[label])], bool
+            )
+            precisions.append((hits.cumsum() / np.arange(1, len(hits) + 1))[hits].sum() / len(right))
+    return float(np.mean(precisions))
+
+
+def _figures(given: Sequence[set[str]], ranked: Ranked, truth: Sequence[set[str]]) -> dict[str, str]:
+    return {
+        "Micro F1": f"{100 * _micro_f1(given, truth):.1f}",
+        "MAP": f"{100 * _mean_average_precision(ranked, truth):.1f}",
+    }
+
+
+def _of_records(records: Sequence[Mapping[str, Any]]) -> tuple[list[set[str]], Ranked]:
+    ranked = [{each["label"]: each["probability"] for each in record["top"]} for record in records]
+    return [set(record["labels"]) for record in records], ranked
+
+
+def _evaluated(data: Path, folder: str, methods: list[str]) -> dict[str, dict[str, str]]:
+    """As `medgraph evaluate` measures, which leaves out training documents that repeat a test text."""
+    train, test = read(data / folder / "train.jsonl"), read(data / folder / "test.jsonl")
+    task = make_task(train + test)
+    results = evaluate(task, [""] * len(task.labels), methods, 2, len(test)).methods
+    return {
+        method: {
+            "Micro F1": f"{100 * own['micro']['f1']:.1f}",
+            "Macro F1": f"{100 * own['macro']['f1']:.1f}",
+            "MAP": f"{100 * own['map']:.1f}",
+        }
+        for method, own in results.items()
+    }
+
+
+def _commands(folder: Path, code_set: str, scratch: Path) -> tuple[list[dict[str, Any]], Cost, Cost, float]:
+    """`train` on a new dataset, with the server's CPU time added, and `predict`. Then the model's megabytes."""
+    model, output = scratch / "model", scratch / "predictions.jsonl"
+    with scratch_workspace() as workspace:
+        workspace.load_ontology()
+        server = psutil.Process(workspace.db.status()["pid"])
+        before = sum(server.cpu_times()[:2])
+        training = medgraph(workspace.home, "train", folder / "train.jsonl", "--codes", code_set, "-o", model)
+        training = training._replace(cpu=training.cpu + sum(server.cpu_times()[:2]) - before)
+    predicting = medgraph(scratch, "predict", model, folder / "test.jsonl", "--top=100", "-o", output)
+    return read(output), training, predicting, model.stat().st_size / 1e6
+
+
+def _race(data: Path, corpus: str) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
+    """Rows of accuracy, and rows of cost."""
+    name, code_set = _CODED[corpus]
+    codes = load_code_set(code_set)
+    train, test = (
+        [
+            each | {"labels": [code_id(codes, label) for label in each["labels"]]}
+            for each in read(data / name / part)
+        ]
+        for part in ("train.jsonl", "test.jsonl")
+    )
+    texts, truth = [each["text"] for each in test], [set(each["labels"]) for each in test]
+    with tempfile.TemporaryDirectory() as scratch:
+        annif = Annif(Path(scratch))
+        their_training = annif.train(train, codes)
+        theirs, their_predicting = annif.predict(texts)
+        records, training, predicting, size = _commands(data / name, code_set, Path(scratch))
+        their_size = annif.megabytes()
+
+    # Annif gets the threshold that is best on the test set; medgraph keeps the one that it chose in training.
+    by_threshold = (
+        [{label for label, score in scores.items() if score >= threshold} for scores in theirs]
+        for threshold in np.arange(0.02, 0.8, 0.02)
+    )
+    their_labels = max(by_threshold, key=lambda given: _micro_f1(given, truth))
+    given, ranked = _of_records(records)
+    seen = {label for each in train for label in each["labels"]}
+
+    def new_codes(labels: Sequence[set[str]]) -> dict[str, str]:
+        new, right = [own - seen for own in labels], [own - seen for own in truth]
+        hits = sum(len(own & other) for own, other in zip(new, right, strict=True))
+        return {"New codes: right, given, true": f"{hits}, {sum(map(len, new))}, {sum(map(len, right))}"}
+
+    untrained = GraphClassifier(codes=codes).fit([]).model_.classify(texts, top=100)
+    accuracy = {
+        "`graph`": _figures(given, ranked, truth) | new_codes(given),
+        "Annif": _figures(their_labels, theirs, truth) | new_codes(their_labels),
+        "`graph`, no labelled document": _figures(*_of_records(untrained), truth),
+    }
+    costs = {
+        "`train`, CPU s": (their_training.cpu, training.cpu),
+        "`train`, peak MB": (their_training.megabytes, training.megabytes),
+        "Model, MB": (their_size, size),
+        f"`predict` {len(test):,} documents, CPU s": (their_predicting.cpu, predicting.cpu),
+    }
+    return (
+        [{"Corpus": corpus, "Method": method} | own for method, own in accuracy.items()],
+        [
+            {
+                "Corpus": corpus,
+                "Cost": job,
+                "Annif": f"{peer:,.1f}",
+                "medgraph": f"{own:,.1f}",
+                "Ratio": f"{peer / own:.1f}",
+            }
+            for job, (peer, own) in costs.items()
+        ],
+    )
+
+
+def run(data: Path) -> Tables:
+    rows = []
+    for corpus, folder in _FINDINGS.items():
+        for method, figures in _evaluated(data, folder, ["graph", "tfidf"]).items():
+            rows.append({"Corpus": corpus, "Method": f"`{method}`"} | figures)
+    for corpus, (folder, _) in _CODED.items():
+        for method, figures in _evaluated(data, folder, ["graph", "tfidf"]).items():
+            rows.append({"Corpus": f"{corpus}, no code set", "Method": f"`{method}`"} | figures)
+    yield "findings", rows
+
+    accuracy, costs = zip(*(_race(data, corpus) for corpus in _CODED), strict=True)
+    yield "codes", [row for rows in accuracy for row in rows]
+    yield "codes-cost", [row for rows in costs for row in rows]
