@@ -16,14 +16,8 @@ from medgraph.graphs.matrices import Columns, Matrix
 _MOST_CLASSES, _MOST_FEATURES = 600, 25_000
 _FEWEST_DOCUMENTS = 5  # of a class. A rarer one is known by its triggers and names
 _FEWEST_WITH_FEATURE = 3
-_LENGTHS = {
-    "concepts": 0.5,
-    "flagged": 0.15,
-    "opening": 0.3,
-    "words": 0.6,
-    "phrases": 0.5,
-}  # of each kind's block
-_COST = 0.8  # times the user's C
+_LENGTHS = {"concepts": 0.5, "flagged": 0.15, "opening": 0.3, "affixes": 0.5, "phrases": 0.6}  # of the blocks
+_COST = 0.6  # times the user's C
 _LEAST_WEIGHT = 0.06  # smaller ones change no answer, and are nine in ten
 _LOG_ODDS = 4.0  # for a margin of 1
 _BATCH, _EPOCHS = 400, 3

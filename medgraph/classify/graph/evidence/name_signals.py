@@ -19,6 +19,7 @@ def name_hits(index: NameIndex, record: NameRecord, matches: Matches) -> Hits:
     nearly = coverage * (coverage >= _NEARLY)
     weight, by_concepts, label = index.weight[name], index.by_concepts[name], index.label[name]
     best_key, worst_gap = _by_keys(index, record, matches)
+    against_longer = _against_longer_names(index, matches)
     strongest = {
         "name by stems": covered * ~by_concepts,
         "name by concepts": covered * by_concepts,
@@ -33,7 +34,8 @@ def name_hits(index: NameIndex, record: NameRecord, matches: Matches) -> Hits:
         "telling part": part * np.sqrt(best_key),
         "forgivable gap": part * np.sqrt(worst_gap),
         "early name": nearly * worth / np.sqrt(1 + matches.sentence, dtype=np.float32),
-        "longest name": covered * _against_longer_names(index, matches),
+        "longest name": covered * against_longer,
+        "name of its own": whole * (against_longer >= WHOLE),
         **{f"{flag} name": nearly * (matches.assertion == at) for at, flag in enumerate(ASSERTIONS)},
     }
     # A sentence counts once, however many of the label's names it has.

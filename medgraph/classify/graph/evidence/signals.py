@@ -17,19 +17,20 @@ class Signal(NamedTuple):
 
 SIGNALS = {
     "name by stems": Signal("names", 0.5, 0.7),
-    "name by concepts": Signal("names", 0.5, 0.7),
-    "whole name by stems": Signal("names", 1.0, 0.3),
-    "whole name by concepts": Signal("names", 1.5, 0.3),
+    "name by concepts": Signal("names", 1.5, 0.7),
+    "whole name by stems": Signal("names", 0.5, 0.3),
+    "whole name by concepts": Signal("names", 1.0, 0.3),
     "name across the text": Signal("names", 0.5, 0.3),
     "title": Signal("names", 0.3),
-    "name's weight": Signal("names", 0.2),
-    "nearness to whole": Signal("names", 1.0),
+    "name's weight": Signal("names", 0.5),
+    "nearness to whole": Signal("names", 0.0),
     "whole name's precision": Signal("names", 1.0, 2.0),
     "name part's precision": Signal("names", 1.0, 3.0),
     "telling part": Signal("names", 0.0, 1.0),
     "forgivable gap": Signal("names", 0.0, 1.0),
-    "early name": Signal("names", 0.5),
-    "longest name": Signal("names", 1.5, 0.5),
+    "early name": Signal("names", 1.0),
+    "longest name": Signal("names", 0.5, 0.5),
+    "name of its own": Signal("names", 1.5),
     "sentences with the name": Signal("names", 0.5, logged=True),
     "sentences with a part": Signal("names", logged=True),
     **{f"{assertion} name": Signal("names", screening=0.3) for assertion in ASSERTIONS},
@@ -51,7 +52,7 @@ SIGNALS = {
     "kin's precision": Signal("label"),
     "level": Signal("label"),
     "has codes below": Signal("label", -1.5),
-    "unspecified": Signal("label", 1.0),
+    "unspecified": Signal("label", 0.5),
     "residual": Signal("label", -1.0),
     "kin's size": Signal("label"),
     "length": Signal("document"),
@@ -66,7 +67,7 @@ SIGNALS = {
 }
 OWN_SIGNALS = [name for name, signal in SIGNALS.items() if signal.origin != "rivals"]
 RIVAL_SIGNALS = [name for name, signal in SIGNALS.items() if signal.origin == "rivals"]
-_PRIOR_OFFSET = -7.0
+_PRIOR_OFFSET = -6.5
 
 
 def prior_network(signals: list[str]) -> Network:
