@@ -1,9 +1,12 @@
-// The documents whose stored prediction differs from their label, the surest first. An empty list says that no label applies.
+// The documents or cases whose stored prediction differs from their label, the surest first. An empty list says that no label applies.
 // $dataset: the dataset's name
 // $limit = 100: how many documents
-MATCH (:Dataset {name: $dataset})<-[:IN]-(d:Document)-[prediction:PREDICTED]->(guess:Label)
+MATCH (d:Document|Case)-[prediction:PREDICTED]->(guess:Label {dataset: $dataset})
 WITH d, prediction.model AS model, collect(guess.name) AS guesses, max(prediction.probability) AS probability
-WITH *, COLLECT { MATCH (d)-[link:HAS_LABEL]->(label) WHERE NOT coalesce(link.retired, false) RETURN DISTINCT label.name } AS given
+WITH *, COLLECT {
+  UNWIND CASE WHEN EXISTS { (d)-[:HAS_LABEL]->() } THEN [d] ELSE [(note)-[:PART_OF]->(d) | note] END AS holder
+  MATCH (holder)-[link:HAS_LABEL]->(label) WHERE NOT coalesce(link.retired, false) RETURN DISTINCT label.name
+} AS given
 WHERE given <> []
 WITH d, model, probability, [name IN given WHERE name <> ''] AS labels, [name IN guesses WHERE name <> ''] AS predicted
 WHERE size(labels) <> size(predicted) OR any(name IN labels WHERE NOT name IN predicted)

@@ -23,7 +23,7 @@ from medgraph.loader.streams import existing, open_text, suffix_of, visible_file
 from medgraph.loader.tables import JSON_LINES, PARQUET, Row, TableReader, cell_text, column_key
 
 _TEXT_FILES = (".txt", ".text", ".md")
-_LONGEST_NAME = 1000  # of an id or a label
+LONGEST_NAME = 1000  # of an id or a label
 _EXCEL_CELL = 32_767
 _TEXT_COLUMNS = ("text", "note_text")
 # A note's own id, and another column by which its table is known: MIMIC-IV, OMOP's NOTE and MIMIC-III.
@@ -144,7 +144,7 @@ def _is_sentence(cell: str) -> bool:
 
 
 def _rows(source: DocumentSource, options: ReadOptions, labels: bool) -> Iterator[Row]:
-    chosen = [options.id_column, options.title_column]
+    chosen = [options.id_column, options.title_column, options.pool_column]
     if labels:
         chosen += [options.on] if options.labels else [options.label_column, *options.label_columns]
     named = [[name] for name in chosen if name]
@@ -255,9 +255,9 @@ class _DocumentBuilder:
             raise InputError(f"{row.place}: the text is not valid Unicode. Decode it with its own encoding.")
         if len(text) + len(title) > LONGEST_TEXT:
             raise InputError(f"{row.place}: the text is longer than {LONGEST_TEXT:,} characters. Split it.")
-        if any(len(name) > _LONGEST_NAME for name in (document.id, *document.labels)):
+        if any(len(name) > LONGEST_NAME for name in (document.id, *document.labels)):
             raise InputError(
-                f"{row.place}: an id or label is longer than {_LONGEST_NAME} characters. Check the columns."
+                f"{row.place}: an id or label is longer than {LONGEST_NAME} characters. Check the columns."
             )
         if len(text) == _EXCEL_CELL:
             self._cut_at.append(row.place)

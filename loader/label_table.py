@@ -1,6 +1,5 @@
 """Labels from a second table, joined to the documents by a column that both have."""
 
-import re
 import sys
 from pathlib import Path
 
@@ -10,10 +9,10 @@ from medgraph.loader.labels import LabelReader, RowLabels
 from medgraph.loader.read_options import ReadOptions
 from medgraph.loader.streams import existing
 from medgraph.loader.tables import Row, TableReader
+from medgraph.loader.tables.rows import key_text
 
 # The last three are MIMIC's, and their like.
 _LABEL_COLUMNS = ("label", "labels", "code", "icd_code", "icd9_code", "icd10_code")
-_WHOLE_NUMBER_AS_FLOAT = re.compile(r"\d+\.0")
 _KEYS_SHOWN, _LONGEST_KEY_SHOWN = 10, 40
 
 
@@ -60,9 +59,7 @@ class LabelTable:
             self._multilabel |= read.multilabel or len(names) > 1
 
     def _key(self, row: Row) -> str:
-        key = row.text(self._on).strip()
-        # pandas writes 100001.0 once a column has a gap, as MIMIC-III's HADM_ID has.
-        return key.removesuffix(".0") if _WHOLE_NUMBER_AS_FLOAT.fullmatch(key) else key
+        return key_text(row.text(self._on))
 
     def read(self, row: Row) -> RowLabels:
         if not (key := self._key(row)):

@@ -7,6 +7,7 @@ from medgraph._util.files import StrPath
 from medgraph.errors import InputError
 
 EMPTY_LABELS = ("none", "unknown")
+NO_POOL = "none"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class ReadOptions:
         and `empty_labels` also says what a key means that it lacks.
     on : str, optional
         The column of keys that the documents and `labels` share, such as an admission's id.
+    pool : str, optional
+        Notes with the same value in this column are one case. By default as the dataset or the model
+        was pooled; "none" takes each note by itself.
     """
 
     text_column: str | None = None
@@ -46,6 +50,12 @@ class ReadOptions:
     label_columns: Sequence[str] = ()
     labels: StrPath | None = None
     on: str | None = None
+    pool: str | None = None
+
+    @property
+    def pool_column(self) -> str | None:
+        """The column that `pool` names, if it names one."""
+        return None if self.pool == NO_POOL else self.pool
 
     def __post_init__(self) -> None:
         columns = self.label_columns or ()

@@ -12,7 +12,8 @@ from medgraph.extract.extractor import Extractor
 from medgraph.extract.flags import FLAGS
 from medgraph.extract.json_lines import mention_lines
 from medgraph.extract.mentions import MENTION_FIELDS
-from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
+from medgraph.loader.cases import read_cases
+from medgraph.loader.documents import Document, DocumentSource, ReadOptions
 from medgraph.loader.tables import column_key
 from medgraph.report.output import FLAT, check_results, json_lines, output_format, write_rows
 
@@ -60,6 +61,8 @@ def extract_file(
     int
         The number of documents.
     """
+    if read and read.pool_column:
+        raise InputError("Mentions are written note by note, with offsets into each. Leave out --pool.")
     stream = _Stream(source, output, read, scheduler, workers)
     if omop:
         from medgraph.report.omop import NOTE_NLP_COLUMNS, numbered, run_columns
@@ -112,12 +115,12 @@ def predict_file(
     Returns
     -------
     int
-        The number of documents.
+        The number of documents or, with pooling, of cases.
     """
     keep = [keep] if isinstance(keep, str) else keep
     if "id" in keep:
         raise InputError("The id is always written. Leave it out of the columns to keep.")
-    stream = _Stream(source, output, read, scheduler, workers)
+    stream = _Stream(source, output, read, scheduler, workers, model.pool)
     write_rows(output, stream.map(_predict, (model, top, min_probability, keep)))
     return stream.documents
 
@@ -132,12 +135,12 @@ def explain_file(
 ) -> "Iterator[tuple[str, Explanation]]":
     """Each document's id and explanation, or only those of some `ids`."""
     absent = set(ids)
-    for document in read_documents(source, read, labels=False):
+    for document in read_cases(source, read, labels=False, usual_pool=model.pool):
         if not ids or document.id in absent:
             absent.discard(document.id)
             yield document.id, model.explain([document.full_text], label)[0]
     if absent:
-        raise InputError(f"No document has the id {min(absent)!r}.")
+        raise InputError(f"No document or case has the id {min(absent)!r}.")
 
 
 @dataclass
@@ -149,13 +152,14 @@ class _Stream:
     read: ReadOptions | None
     scheduler: str | None
     workers: int | None
+    usual_pool: str | None = None
     documents: int = 0
 
     def __post_init__(self) -> None:
         check_results(self.output, [self.source])
 
     def map(self, job: Callable[[Any, list[Document]], bytes], shared: Any) -> Iterator[bytes]:
-        documents = read_documents(self.source, self.read, labels=False)
+        documents = read_cases(self.source, self.read, labels=False, usual_pool=self.usual_pool)
         batches = in_batches(documents, lambda document: len(document.text))
         for batch, chunk in map_batches(job, shared, batches, self.scheduler, self.workers):
             self.documents += len(batch)
@@ -204,5 +208,5 @@ def prediction_rows(
         row = {"id": document.id, **prediction}
         for name in keep:
             written = f"input_{name}" if name in _PREDICTION_COLUMNS or name in prediction else name
-            row[written] = document.text if column_key(name) == "text" else document.column(name)
+            row[written] = str(document.text) if column_key(name) == "text" else document.column(name)
         yield row

@@ -7,5 +7,6 @@ WHERE d.dataset = $dataset AND $from <= d.position < $to
 WITH d ORDER BY d.position, d.id
 RETURN collect({
   id: d.id, text: d.text, columns: coalesce(d.columns, '{}'), mentions_digest: d.mentions,
+  case: [(d)-[:PART_OF]->(c:Case) | toString(c.id)][0],
   labels: [(d)-[link:HAS_LABEL]->(label) WHERE NOT coalesce(link.retired, false) | toString(label.name)]
 }) AS documents

@@ -5,7 +5,7 @@ UNWIND $rows AS row
 MATCH (d:Document {dataset: $dataset, id: row.id}) USING INDEX SEEK d:Document(dataset, id)
 CALL (d) { MATCH (d)-[:CONTAINS]->(node:GraphNode) DETACH DELETE node }
 CALL (d) {
-  MATCH (d)-[link:IN|MENTIONS|PREDICTED|HAS_LABEL]->()
+  MATCH (d)-[link:IN|PART_OF|MENTIONS|PREDICTED|HAS_LABEL]->()
   WHERE NOT (type(link) = 'HAS_LABEL' AND (link.source IS NULL OR coalesce(link.retired, false)))
   DELETE link
 }

@@ -1,9 +1,14 @@
-// Replaces documents' stored predictions. They never count as labels.
+// Replaces documents' or cases' stored predictions. They never count as labels.
 // $dataset: the dataset's name
 // $model: what made them
-// $rows: each with a document's id, and its predictions: label, probability and, for a code, title
+// $pool: the column of the cases, or null for documents
+// $rows: each with an id, and its predictions: label, probability and, for a code, title
 UNWIND $rows AS row
-MATCH (d:Document {dataset: $dataset, id: row.id}) USING INDEX SEEK d:Document(dataset, id)
+CALL (row) {
+  MATCH (d:Document {dataset: $dataset, id: row.id}) USING INDEX SEEK d:Document(dataset, id) WHERE $pool IS NULL RETURN d
+  UNION ALL
+  MATCH (d:Case {dataset: $dataset, pool: $pool, id: row.id}) RETURN d
+}
 CALL (d) { MATCH (d)-[old:PREDICTED]->() DELETE old }
 UNWIND row.predictions AS prediction
 MERGE (label:Label {dataset: $dataset, name: prediction.label})

@@ -1,9 +1,13 @@
 """A row of any table, and its cells as the text that was typed."""
 
+import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from medgraph.errors import InputError
+
+_WHOLE_NUMBER_AS_FLOAT = re.compile(r"\d+\.0")
+_MISSING_KEYS = ("NA", "N/A", "NaN", "nan", "<NA>", "NULL", "null", "None", "\\N")
 
 
 class Row(NamedTuple):
@@ -42,6 +46,14 @@ def _find_column(written: tuple[str, ...], wanted: tuple[str, ...]) -> str | Non
     return next(
         (name for key in map(column_key, wanted) for name in written if column_key(name) == key), None
     )
+
+
+def key_text(cell: str) -> str:
+    """The id of an admission or a patient, or "" for what R, pandas and databases write in place of none."""
+    key = cell.strip()
+    if _WHOLE_NUMBER_AS_FLOAT.fullmatch(key):  # as pandas writes MIMIC-III's HADM_ID, which has gaps
+        return key.removesuffix(".0")
+    return "" if key in _MISSING_KEYS else key
 
 
 def cell_text(value: Any) -> str:

@@ -38,6 +38,8 @@ class Evidence:
         `affirmed`, or the flag that the mentions or words have.
     lead : float
         What it does for the label: against the runner-up or, where several labels may apply, by itself.
+    notes : list of str, optional
+        In a case, the id of the note that each of `spans` counts in.
     """
 
     kind: str
@@ -52,6 +54,7 @@ class Evidence:
     upward: bool = True
     assertion: str = "affirmed"
     lead: float = 0.0
+    notes: list[str] | None = None
 
     @property
     def route(self) -> str:
@@ -82,6 +85,8 @@ class Reason:
         Where it stands.
     evidence : list of Evidence
         The strongest concepts and words, and the remainders.
+    note : str, optional
+        In a case, the id of the note that `sentence_span` counts in.
     """
 
     label: Any
@@ -91,6 +96,7 @@ class Reason:
     sentence: str | None
     sentence_span: tuple[int, int] | None
     evidence: list[Evidence]
+    note: str | None = None
 
 
 @dataclass(frozen=True)
@@ -116,7 +122,7 @@ class Explanation:
     text : str
         The document.
     mentions : list of dict
-        Its mentions.
+        Its mentions, whose offsets count in `text`.
     labels : list, optional
         All that were given, where a document may have several. Empty where none applies.
     name : str, optional
@@ -127,6 +133,8 @@ class Explanation:
         Where it stands.
     reasons : list of Reason
         One for each label that was given.
+    note : str, optional
+        In a case, the id of the note that `sentence_span` counts in.
     """
 
     label: Any
@@ -143,6 +151,7 @@ class Explanation:
     sentence: str | None = None
     sentence_span: tuple[int, int] | None = None
     reasons: list[Reason] = field(default_factory=list, repr=False)
+    note: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Give the record that `medgraph explain` writes.
@@ -152,7 +161,7 @@ class Explanation:
         dict
             The fields, without the text and its mentions.
         """
-        record = asdict(self)
+        record = asdict(self, dict_factory=_record)
         del record["text"], record["mentions"]
         if self.labels is None:
             del record["labels"]
@@ -193,6 +202,10 @@ class Explanation:
         from medgraph.report.html import fragment
 
         return fragment("explanation", self)
+
+
+def _record(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: value for name, value in fields if value is not None or name not in ("note", "notes")}
 
 
 def shortened(evidence: list[Evidence], count: int) -> list[Evidence]:

@@ -10,10 +10,12 @@ import numpy as np
 
 from medgraph import arrayfile
 from medgraph._util.arrays import nest, unnest
+from medgraph._util.case_text import CaseText
 from medgraph._util.files import StrPath
 from medgraph._util.outputs import MODEL, check_output
 from medgraph._util.texts import in_batches
 from medgraph.classify import migration
+from medgraph.classify.case_explanation import by_note
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.decision import Answers, Decision, Prediction, as_predictions, likeliest_first
 from medgraph.classify.core.scorer import Scorer, Scores
@@ -27,6 +29,7 @@ from medgraph.extract.mentions import Reading
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary.migration import from_format_1
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
+from medgraph.loader.cases import warn_of_single_notes
 
 FORMAT = 2
 _MOST_LISTED = 40  # labels in a message
@@ -73,6 +76,11 @@ class Model:
     def multilabel(self) -> bool:
         """Whether a document may get any number of labels."""
         return self.decision.thresholds is not None
+
+    @property
+    def pool(self) -> str | None:
+        """The column by which its training notes were pooled into cases, if they were."""
+        return self.facts.get("pool")
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -181,7 +189,13 @@ class Model:
         def work(reading: Reading, batch: list[str]) -> T:
             return use(self.scorer.scores(self.scorer.corpus(reading, batch)))
 
-        return self.extractor.read_each(texts_of(texts), work)
+        return self.extractor.read_each(self._texts(texts), work)
+
+    def _texts(self, given: Iterable[str]) -> list[str]:
+        texts = texts_of(given)
+        if self.pool and not all(isinstance(text, CaseText) for text in texts):
+            warn_of_single_notes(self.pool)
+        return texts
 
     def _predictions(self, scores: Scores, top: int = 0, min_probability: float = 0.0) -> list[Prediction]:
         answers = self.decision.answers(scores, len(self.classes), min_probability)
@@ -214,10 +228,18 @@ class Model:
         """
         asked = None if label is None else self._column(label)
         return [
-            explain_reading(
-                self.extractor.read([text]), text, self.scorer, self.decision, self.classes, self.names, asked
+            by_note(
+                explain_reading(
+                    self.extractor.read([text]),
+                    text,
+                    self.scorer,
+                    self.decision,
+                    self.classes,
+                    self.names,
+                    asked,
+                )
             )
-            for text in texts_of(texts)
+            for text in self._texts(texts)
         ]
 
     def _column(self, label: Any) -> int:

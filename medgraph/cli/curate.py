@@ -92,7 +92,7 @@ def retire(curator: Any, **given: Any) -> Any:
 @click.option("--none", is_flag=True, help="No label applies to it.")
 @options.dataset
 def label(curator: Any, none: bool, **given: Any) -> Any:
-    """Give a stored document exactly these labels."""
+    """Give a stored document, or a case of a pooled dataset, exactly these labels."""
     if none == bool(given["labels"]):
         raise click.UsageError("Give either LABELS or --none.")
     return curator.label(**given)

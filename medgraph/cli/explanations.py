@@ -8,7 +8,7 @@ import click
 from medgraph.cli.printing import plain, print_table
 
 if TYPE_CHECKING:
-    from medgraph.classify.explanation import Evidence, Explanation
+    from medgraph.classify.explanation import Evidence, Explanation, Reason
 
 
 def print_explanation(document: str, why: "Explanation", limit: int, asked: bool) -> None:
@@ -22,32 +22,34 @@ def print_explanation(document: str, why: "Explanation", limit: int, asked: bool
     if why.labels is None and why.runner_up is not None:
         title += f"; runner-up {why.runner_up} ({why.runner_up_probability:.0%})"
         scores = {why.label: why.score, why.runner_up: why.runner_up_score}
-        _print_reason(f"{document}: {title}", why.sentence, why.main_evidence(limit), scores)
+        _print_reason(f"{document}: {title}", why, why.main_evidence(limit), scores)
     elif asked or not why.reasons:
         opening = "" if asked else "no label applies. The nearest is "
-        _print_reason(
-            f"{document}: {opening}{title}", why.sentence, why.main_evidence(limit), {why.label: why.score}
-        )
+        _print_reason(f"{document}: {opening}{title}", why, why.main_evidence(limit), {why.label: why.score})
     else:
         for reason in why.reasons:
             title = f"{document}: {_title(reason.label, reason.name, reason.probability)}"
-            _print_reason(
-                title, reason.sentence, shortened(reason.evidence, limit), {reason.label: reason.score}
-            )
+            _print_reason(title, reason, shortened(reason.evidence, limit), {reason.label: reason.score})
 
 
 def _title(label: Any, name: str | None, probability: float) -> str:
     return f"{label} {name} ({probability:.0%})" if name else f"{label} ({probability:.0%})"
 
 
+def _words(evidence: "Evidence") -> str:
+    words, notes = ", ".join(evidence.words[:3]), list(dict.fromkeys(evidence.notes or ()))
+    return f"{words} [{', '.join(notes[:3])}{', …' if notes[3:] else ''}]" if notes else words
+
+
 def _print_reason(
-    title: str, sentence: str | None, evidence: "Sequence[Evidence]", scores: dict[Any, float]
+    title: str, why: "Explanation | Reason", evidence: "Sequence[Evidence]", scores: dict[Any, float]
 ) -> None:
     """`scores` has the label's, and perhaps the runner-up's."""
     click.echo(plain(title))
-    if sentence:
-        click.echo(plain(f'Above all: "{" ".join(sentence.split())}"'))
-    rows = [((each.share, each.runner_up_share), ", ".join(each.words[:3]), each.route) for each in evidence]
+    if why.sentence:
+        place = f", in note {why.note}" if why.note else ""
+        click.echo(plain(f'Above all{place}: "{" ".join(why.sentence.split())}"'))
+    rows = [((each.share, each.runner_up_share), _words(each), each.route) for each in evidence]
     table = []
     for shares, words, route in [*rows, (scores.values(), "", "= score")]:
         columns = {f"for {label}": f"{share:+.2f}" for label, share in zip(scores, shares, strict=False)}

@@ -115,6 +115,11 @@ def documents(required: bool = True) -> Callable[[Command], Command]:
             click.option("--labels", metavar="FILE", help="A second table, with a row for each label."),
             click.option("--on", metavar="COLUMN", help="The column that joins --labels to the documents."),
             click.option(
+                "--pool",
+                metavar="COLUMN",
+                help="Notes with the same value are one case. Datasets and models remember it; `none` undoes it.",
+            ),
+            click.option(
                 "--empty-labels",
                 type=click.Choice(EMPTY_LABELS),
                 help="What an empty cell of labels, or a key that --labels lacks, means: no label, or unlabelled.",

@@ -19,16 +19,23 @@ from medgraph.evaluation.outcome import Outcome, Tested
 from medgraph.evaluation.result import Evaluation
 from medgraph.evaluation.scoring import Run, column_values, score, strata_of
 from medgraph.evaluation.task_kind import positive_class
+from medgraph.loader.cases import read_cases
 from medgraph.loader.code_sets import load_code_set
-from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
+from medgraph.loader.documents import Document, DocumentSource, ReadOptions
+from medgraph.loader.grouping import grouped
 from medgraph.loader.rolling_up import rolled_up
 from medgraph.ontology.code_set import CodeSet
 
 
+def require_test_labels(documents: Iterable[Document]) -> None:
+    if not any(document.labelled for document in documents):
+        raise InputError("The test documents have no labels. Name their column with --label-column.")
+
+
 def labelled_test_documents(documents: Iterable[Document]) -> list[Document]:
     given = list(documents)
-    if not (labelled := [document for document in given if document.labelled]):
-        raise InputError("The test documents have no labels. Name their column with --label-column.")
+    require_test_labels(given)
+    labelled = [document for document in given if document.labelled]
     if len(labelled) < len(given):
         log.warning("%s test documents without a label are left out.", f"{len(given) - len(labelled):,}")
     return labelled
@@ -71,7 +78,9 @@ def evaluate_model(
     Evaluation
         The model's figures, under the name of its method.
     """
-    documents = labelled_test_documents(read_documents(test, read))
+    documents = labelled_test_documents(read_cases(test, read, usual_pool=model.pool))
+    read = read or ReadOptions()
+    documents, group = grouped(documents, group, read.on, read.pool or model.pool)
     if level := model.facts.get("roll_up"):
         if codes is None:
             raise InputError(

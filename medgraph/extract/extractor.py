@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from medgraph._util.arrays import fingerprint
+from medgraph._util.case_text import CaseText
 from medgraph._util.parallel import map_in_threads
 from medgraph._util.texts import as_texts, in_batches
 from medgraph.errors import InputError
+from medgraph.extract.case_reading import read_as_cases
 from medgraph.extract.context.reader import ContextReader
 from medgraph.extract.context.scopes import apply_rules
 from medgraph.extract.flags import FLAGS
@@ -87,6 +89,8 @@ class Extractor:
 
         :meta private:
         """
+        if any(isinstance(text, CaseText) for text in texts):
+            return read_as_cases(self.read, texts)
         plain = PlainTexts(texts)
         tokens = tokenise(plain.texts, self._finder.lexicon)
         matches, passage = self._context.read(tokens, self._finder.find(tokens), self._kept_sections)

@@ -110,11 +110,14 @@ class Reading:
             affirmed = affirmed & ~self.flags[name]
         counted |= {flag.name: affirmed & self.flags[flag.name] for flag in FLAGS if flag.affirmed}
         counted["count"] = affirmed
-        counted["opening"] = self.mentions.first < self.opening_end[self.document]
+        counted["opening"] = self.in_opening(self.mentions.first)
         return {name: counted[name] for name in CHANNELS}
 
+    def in_opening(self, words: np.ndarray) -> np.ndarray:
+        return np.asarray(words < self._opening_end[self.tokens.document[words]])
+
     @cached_property
-    def opening_end(self) -> np.ndarray:
+    def _opening_end(self) -> np.ndarray:
         """For each document, the word after its title or, where it has none, after its first words."""
         first, title_end = self.tokens.bounds[:-1], title_ends(self.tokens, self.headings)
         return np.where(title_end > first, title_end, first + _OPENING_WORDS)

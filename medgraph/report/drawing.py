@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import networkx as nx
 
+from medgraph._util.case_text import CaseText
 from medgraph.extract.flags import FLAGS
 from medgraph.extract.mentions import Mention
 
@@ -98,6 +99,17 @@ def _line(child: Record, parent: Record) -> Record:
         "x2": parent["x"],
         "y2": parent["y"] + middle,
     }
+
+
+def notes_of(text: str, mentions: Sequence[Any]) -> list[tuple[str | None, str, Sequence[Any]]]:
+    """A case's notes, each with its id and its own mentions. Any other text is one note without an id."""
+    if not isinstance(text, CaseText):
+        return [(None, text, mentions)]
+    own: dict[str, list[Any]] = {note: [] for note in text.ids}
+    for mention in mentions:
+        note, (start, end) = text.locate(mention["start"], mention["end"])
+        own[note].append(mention | {"start": start, "end": end})
+    return list(zip(own, text.notes, own.values(), strict=True))
 
 
 def segments(text: str, mentions: list[Mention]) -> list[tuple[str, Mention | None]]:

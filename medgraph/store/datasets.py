@@ -26,6 +26,8 @@ class DatasetState(NamedTuple):
     multilabel: bool = False
     options: str = "{}"  # as JSON
     codes: str | None = None  # the key of its code set
+    pool: str | None = None  # the column whose values are its cases
+    joined_on: str | None = None  # the column by which it got its labels from a second table
     digest: str | None = None  # of the source that it matches
     extracted: str | None = None  # what found its mentions, once all are written
     pending: str | None = None  # an unfinished ingest's plan, or `delete`
@@ -47,6 +49,7 @@ class StoredDocument(NamedTuple):
     columns: str  # as JSON
     labels: list[str]
     mentions_digest: str | None = None
+    case: str | None = None
 
 
 def read_state(database: Database, dataset: str) -> DatasetState | None:

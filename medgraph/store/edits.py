@@ -72,6 +72,13 @@ KINDS = {
         EditKind(
             "label", "labels", ("dataset", "document"), "{document} is labelled {labels}", lists=("labels",)
         ),
+        EditKind(
+            "case_label",
+            "case_labels",
+            ("dataset", "pool", "case"),
+            "{pool} {case} is labelled {labels}",
+            lists=("labels",),
+        ),
     )
 }
 STAMP = ("by", "at", "why")

@@ -23,15 +23,20 @@ class Prototype(NamedTuple):
 
 
 def write_predictions(
-    database: Database, dataset: str, model: str, ids: Sequence[str], predictions: Sequence[Mapping[str, Any]]
+    database: Database,
+    dataset: str,
+    model: str,
+    ids: Sequence[str],
+    predictions: Sequence[Mapping[str, Any]],
+    pool: str | None,
 ) -> None:
-    """`predictions` are as `Model.classify` gives them."""
+    """`predictions` are as `Model.classify` gives them. With a `pool`, the ids are those of cases."""
     rows = (
         {"id": document, "predictions": _links(prediction)}
         for document, prediction in zip(ids, predictions, strict=True)
     )
     for some in batched(rows, 5000):
-        database.run("dataset/write_predictions", dataset=dataset, model=model, rows=some)
+        database.run("dataset/write_predictions", dataset=dataset, model=model, pool=pool, rows=some)
     database.run("codes/link_labels", dataset=dataset)
 
 

@@ -19,7 +19,7 @@ from medgraph.store.datasets import label_names
 from medgraph.store.edits import Edit, apply_edits, concepts_needed, edit_id, read_edits
 from medgraph.workspace.coding import Codes, GivenCodes, codes_of
 from medgraph.workspace.edit_files import Placement, read_edit_file, write_edit_file
-from medgraph.workspace.lookup import find_document
+from medgraph.workspace.lookup import find_labelled
 from medgraph.workspace.readiness import ready
 from medgraph.workspace.refreshing import DatasetRefresher, settled_datasets
 from medgraph.workspace.session import Session
@@ -209,12 +209,12 @@ class Curator:
     def label(
         self, document: str, labels: str | Sequence[str], dataset: str | None = None, why: str | None = None
     ) -> list[Edit]:
-        """Give a stored document exactly these labels.
+        """Give a stored document or case exactly these labels.
 
         Parameters
         ----------
         document : str
-            The document's id.
+            The id of the document or, in a pooled dataset, of the case.
         labels : str or list of str
             An empty list says that no label applies.
         dataset : str, optional
@@ -234,8 +234,14 @@ class Curator:
                 "or an empty list in Python."
             )
         with self._session.writing():
-            name, database = find_document(self._session, document, dataset), self._session.database
+            target = find_labelled(self._session, document, dataset)
+            name, database = target["dataset"], self._session.database
             state = DatasetRefresher(self._session, name).settle()
+            if state.pool and "document" in target:
+                log.warning(
+                    "This is one note. Its case keeps the other notes' labels; to set the case's, give its %s.",
+                    state.pool,
+                )
             known = {label_key(label): label for label in label_names(database, name)}
             codes = (
                 codes_of(self._session, state)
@@ -247,9 +253,7 @@ class Curator:
                 raise InputError(f"The documents of {name} have one label each. Give one.")
             for label in set(chosen) - set(known.values()):
                 log.warning("%r is a new label in this dataset.", label)
-            edits = self._add(
-                [{"kind": "label", "dataset": name, "document": document, "labels": chosen}], why
-            )
+            edits = self._add([target | {"labels": chosen}], why)
             database.run("codes/link_labels", dataset=name)
         return edits
 

@@ -19,6 +19,7 @@ from medgraph.graphs.matrices import Matrix
 from medgraph.loader.documents import Document
 from medgraph.ontology.code_set import CodeSet
 from medgraph.report.document import DocumentView, filler_among
+from medgraph.store.cases import read_case_labels
 from medgraph.store.datasets import (
     DatasetState,
     Page,
@@ -35,6 +36,7 @@ from medgraph.store.mentions import StoredCounts
 from medgraph.store.record import write_record
 from medgraph.workspace.coding import codes_of
 from medgraph.workspace.ingestion import DELETING, finish_pending, laid_over
+from medgraph.workspace.pooling import as_cases
 from medgraph.workspace.refreshing import DatasetRefresher, settled_datasets
 from medgraph.workspace.session import Session
 from medgraph.workspace.vocabulary import current_extractor
@@ -115,6 +117,11 @@ class Dataset:
             With the curators' synonyms among its terms.
         """
         return codes_of(self._session, self._refresher.settle())
+
+    @property
+    def pool(self) -> str | None:
+        """The column whose values are its cases, if its notes are pooled."""
+        return self._refresher.settle().pool
 
     def similarity_matrix(self) -> ConceptMatrix:
         """Derive S, over the concepts that the documents affirm.
@@ -267,6 +274,7 @@ class Dataset:
             for document in documents:
                 self._page_of(document)
             erase_documents(self._session.database, self.name, documents)
+            self._refresher.settle()
 
     def delete(self) -> None:
         """Erase the dataset, with its documents, their graphs and the curators' labels."""
@@ -287,7 +295,7 @@ class Dataset:
         Returns
         -------
         LabelledCorpus
-            The extractor, the documents and their counts.
+            The extractor, the documents or, in a pooled dataset, the cases, and their counts.
         """
         return self._refresher.undisturbed(lambda: self._export(words, options))
 
@@ -307,7 +315,12 @@ class Dataset:
             raise InputError(f"The dataset {self.name} was edited while it was read. Try again.")
         pairs = cache(partial(read_similar_pairs, self._session.database, self.name, vocabulary))
         corpus = replace(corpus, counts=corpus.counts | stored.counts, stored_pairs=pairs)
-        return LabelledCorpus(extractor, [as_document(row, state.multilabel) for row in rows], corpus)
+        notes = LabelledCorpus(extractor, [as_document(row, state.multilabel) for row in rows], corpus)
+        if not state.pool:
+            return notes
+        return as_cases(
+            notes, [row.case for row in rows], read_case_labels(self._session.database, self.name)
+        )
 
     def _page_of(self, document: str) -> Page:
         return page_of(self._session.database, self.name, document)

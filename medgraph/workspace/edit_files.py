@@ -70,6 +70,8 @@ class Placement:
         """The edit as it applies here, or None if what it is about is not here."""
         if "document" in edit:
             return self._on_document(edit)
+        if "case" in edit:
+            return self._on_case(edit)
         if "code" in edit:
             return self._on_code(edit)
         return edit if self._concepts.issuperset(concepts_needed(edit)) else None
@@ -95,6 +97,15 @@ class Placement:
         if document in notes and digest in (None, notes[document]):
             return [document]
         return [other for other, own in notes.items() if own == digest]
+
+    def _on_case(self, edit: Edit) -> Edit | None:
+        holders = [
+            row["dataset"]
+            for row in self._database.run("cases/find", id=edit["case"])
+            if row["pool"] == edit["pool"]
+        ]
+        found = _named(edit["dataset"], holders)
+        return edit | {"dataset": found[0]} if len(found) == 1 else None
 
     def _on_code(self, edit: Edit) -> Edit | None:
         keys = _named(edit["codes"], list(stored_code_sets(self._database)))

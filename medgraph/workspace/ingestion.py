@@ -29,6 +29,7 @@ from medgraph.store.documents import (
     write_documents,
 )
 from medgraph.workspace.coding import GivenCodes, codes_of
+from medgraph.workspace.pooling import record_settings
 from medgraph.workspace.readiness import ready
 from medgraph.workspace.reconciling import Changes, Reconciler
 from medgraph.workspace.session import Session
@@ -117,6 +118,7 @@ class _Ingest:
         # Wrong options must fail before anything is written.
         extractor = current_extractor(self._session, self._options(state))
         options = orjson.dumps(asdict(extractor.options), option=orjson.OPT_SORT_KEYS).decode()
+        records = record_settings(state, request.read, spool.first, request.mode)
         changes, written = Changes(), 0
         if state is None or state.pending or (state.digest, state.documents) != (spool.digest, spool.size):
             codes = request.codes.codes if request.codes else codes_of(self._session, state)
@@ -127,10 +129,10 @@ class _Ingest:
                 changes = reconciler.changes(mode == "match", extractor, partial(code_spelling, codes))
                 self._refuse_losses(state, changes)
             self._rename(state)
-            written = self._write(state, mode, spellings, changes, options)
-        elif state.name != name or state.options != options:
+            written = self._write(state, mode, spellings, changes, {"options": options, **records})
+        elif state != state._replace(name=name, options=options, **records):
             self._rename(state)
-            write_state(self._database, name, options=options)
+            write_state(self._database, name, options=options, **records)
         if request.codes:
             request.codes.attach(self._session, name)
         return self._report(changes, written)
@@ -230,7 +232,7 @@ class _Ingest:
         mode: Mode,
         spellings: dict[str, str],
         changes: Changes,
-        options: str,
+        settings: dict[str, str | None],
     ) -> int:
         spool, name = self._spool, self._name
         start, size, multilabel = 0, spool.size, spool.multilabel
@@ -247,7 +249,7 @@ class _Ingest:
         self._database.together(
             [
                 state_change(name, pending=orjson.dumps(plan).decode(), size=size, multilabel=multilabel),
-                state_change(name, options=options, extracted=None, machine=machine),
+                state_change(name, **settings, extracted=None, machine=machine),
                 withdrawal(name, changes.displaced),
             ]
         )

@@ -41,6 +41,23 @@ def find_document(session: Session, document: str, dataset: str | None) -> str:
     return str(holders[0])
 
 
+def find_labelled(session: Session, reference: str, dataset: str | None) -> dict[str, str]:
+    """What a label is for, as an edit's kind and keys. In a pooled dataset, a case comes before a note."""
+    ready(session)
+    database, wanted = session.database, dataset and find_dataset(session, dataset)
+    cases = [
+        row for row in database.run("cases/find", id=reference) if not wanted or row["dataset"] == wanted
+    ]
+    if not cases:
+        return {"kind": "label", "dataset": find_document(session, reference, dataset), "document": reference}
+    holders = {row["dataset"] for row in cases + database.run("dataset/find_document", id=reference)}
+    if len(holders) > 1 and not wanted:
+        raise InputError(
+            f"Several datasets have the id {reference!r}: {', '.join(sorted(holders))}. Choose with --dataset."
+        )
+    return {"kind": "case_label", **cases[0], "case": reference}
+
+
 def find_concept(session: Session, reference: str) -> str:
     """The id of the concept with this id, source code or name."""
     ready(session)

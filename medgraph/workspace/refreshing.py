@@ -12,6 +12,7 @@ from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.vocabulary.index import rules_version
 from medgraph.graphs.matrices import Matrix
+from medgraph.store.cases import cases_are_outdated, link_cases
 from medgraph.store.connection import Step
 from medgraph.store.datasets import DatasetState, StoredDocument, read_page, read_state, write_state
 from medgraph.store.mentions import mention_writes
@@ -40,13 +41,16 @@ class DatasetRefresher:
         """Finish an interrupted ingest, and tie up what edits in plain Cypher left loose."""
         ready(self._session)
         state = self._state()
-        if not state.pending and not self._loose_ends():
+        database = self._session.database
+        if not (state.pending or self._loose_ends() or cases_are_outdated(database, self._name)):
             return state
         with self._session.writing():
             state = self._state()
             if state.pending:
                 finish_pending(self._session, state)
-            self._session.database.together(self._loose_ends())
+            database.together(self._loose_ends())
+            if cases_are_outdated(database, self._name):
+                link_cases(database, self._state())
             return self._state()
 
     def refresh(self, scheduler: str | None = None) -> Refreshed:

@@ -16,20 +16,23 @@ from medgraph.classify.registry import method_named
 from medgraph.errors import InputError
 from medgraph.evaluation.result import Evaluation
 from medgraph.evaluation.run import Plan, evaluate_documents
-from medgraph.evaluation.saved_model import labelled_test_documents
+from medgraph.evaluation.saved_model import labelled_test_documents, require_test_labels
 from medgraph.extract.options import ExtractOptions
+from medgraph.loader.cases import note_ids, pooled
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
+from medgraph.loader.grouping import grouped
 from medgraph.loader.label_checks import check_training_labels
 from medgraph.loader.rolling_up import check_level, rolled_up
 from medgraph.ontology.code_set import CodeSet
 from medgraph.store.code_sets import read_code_set
-from medgraph.store.datasets import read_state, real_labels
+from medgraph.store.datasets import DatasetState, read_state, real_labels
 from medgraph.store.edits import Edit, read_edits
 from medgraph.store.results import write_predictions, write_prototypes
 from medgraph.workspace.coding import Codes, GivenCodes
 from medgraph.workspace.dataset import Dataset
 from medgraph.workspace.ingestion import IngestRequest, ingest
 from medgraph.workspace.lookup import find_dataset
+from medgraph.workspace.pooling import dated_by_last_note, set_pool
 from medgraph.workspace.prototypes import prototypes_of, references_of
 from medgraph.workspace.refreshing import DatasetRefresher
 from medgraph.workspace.session import Session
@@ -80,8 +83,6 @@ class TrainingRequest:
             labelled_pairs(references, "references", encoding),
             labelled_pairs(anchors, "anchors", encoding),
         )
-        if not group and read and read.labels:  # the notes that share a key share their labels
-            group = read.on
         given = None if codes is None else GivenCodes(codes)
         return cls(source, dataset, texts, concepts, group, read, extract, given, roll_up)
 
@@ -93,22 +94,25 @@ class TrainingRequest:
 def train(session: Session, request: TrainingRequest, estimator: ConceptClassifier) -> Model:
     estimator.check_knowledge(bool(request.described_labels))
     if request.source is None and not request.dataset and (request.described_labels or request.codes):
-        name, extractor = "", current_extractor(session, request.extract, links=True)
+        state, extractor = DatasetState(""), current_extractor(session, request.extract, links=True)
         export = LabelledCorpus(extractor, [], Corpus.read(extractor, [], words=True))
         codes = _through_the_database(session, request.codes)
     else:
         stored = _stored(session, request)
-        name, export = stored.name, stored.export(estimator.uses_words, request.extract)
+        export = stored.export(estimator.uses_words, request.extract)
+        state = DatasetRefresher(session, stored.name).settle()
         codes = stored.codes()
-    task, _ = _training_set(export, request, codes)
-    log.info("Training on %s documents", f"{len(task.labels):,}")
+    task, _ = _training_set(export, request, codes, state)
+    log.info("Training on %s %s", f"{len(task.labels):,}", "cases" if state.pool else "documents")
     model = estimator.train(task)
     if request.roll_up:
         model = replace(model, facts=model.facts | {"roll_up": request.roll_up})
+    if state.pool:
+        model = replace(model, facts=model.facts | {"pool": state.pool})
     if isinstance(model.scorer, PrototypeScorer):
         references, prototypes = references_of(task, model), prototypes_of(model.scorer, model)
         with session.writing():
-            write_prototypes(session.database, name, references, prototypes)
+            write_prototypes(session.database, state.name, references, prototypes)
     for restricted in (each["name"] for each in model.vocabulary.sources if each["restricted"]):
         log.warning("The model holds terms of %s, whose licence limits whom you may give it to.", restricted)
     return model
@@ -122,11 +126,17 @@ def evaluate(
         raise InputError(
             "Only out-of-fold predictions can be stored here. For a test file, use `predict --store`."
         )
-    held_out = [] if test is None else labelled_test_documents(read_documents(test, request.read))
+    test_notes = [] if test is None else list(read_documents(test, request.read))
+    if test_notes:
+        require_test_labels(test_notes)
     stored = _stored(session, request)
+    state = DatasetRefresher(session, stored.name).settle()
+    held_out = labelled_test_documents(pooled(test_notes, None, state.pool)) if test_notes else []
     export = _with_documents(stored.export(True, request.extract), held_out)
-    task, documents = _training_set(export, request, stored.codes())
-    corrected = [edit["document"] for edit in _label_edits(session, stored.name)]
+    task, documents = _training_set(export, request, stored.codes(), state)
+    if state.pool and plan.split_by:
+        documents = dated_by_last_note(documents, plan.split_by)
+    corrected = _corrected(session, stored.name, documents)
     result = evaluate_documents(plan, task, documents, len(held_out), corrected)
     if store:
         with session.writing():
@@ -137,12 +147,13 @@ def evaluate(
                 f"{method}, out of fold",
                 result.ids,
                 result.predictions(method),
+                state.pool,
             )
     return result
 
 
 def _training_set(
-    export: LabelledCorpus, request: TrainingRequest, codes: CodeSet | None
+    export: LabelledCorpus, request: TrainingRequest, codes: CodeSet | None, state: DatasetState
 ) -> tuple[TrainingSet, list[Document]]:
     references, anchors = request.references, request.anchors
     if level := request.roll_up:
@@ -154,7 +165,8 @@ def _training_set(
             for pairs in (references, anchors)
         )
         codes = codes.cut_to(level)
-    return training_set_of(export, request.group, references, anchors, codes)
+    documents, group = grouped(export.documents, request.group, state.joined_on, state.pool)
+    return training_set_of(export._replace(documents=documents), group, references, anchors, codes)
 
 
 def _stored(session: Session, request: TrainingRequest) -> Dataset:
@@ -176,6 +188,9 @@ def _stored(session: Session, request: TrainingRequest) -> Dataset:
         )
         return Dataset(session, ingest(session, ingesting)["dataset"])
     stored = Dataset(session, find_dataset(session, request.dataset)) if source is None else source
+    if request.read and request.read.pool:
+        with session.writing():
+            set_pool(session.database, DatasetRefresher(session, stored.name).settle(), request.read)
     if request.codes:
         with session.writing():
             DatasetRefresher(session, stored.name).settle()
@@ -198,8 +213,15 @@ def _require_learnable(session: Session, request: TrainingRequest, name: str, sp
 
 
 def _label_edits(session: Session, dataset: str) -> list[Edit]:
-    edits = read_edits(session.database, "labels")
+    edits = read_edits(session.database, "labels", "case_labels")
     return [edit for edit in edits if edit["dataset"] == dataset and not edit.get("dormant")]
+
+
+def _corrected(session: Session, dataset: str, documents: Sequence[Document]) -> list[str]:
+    """The ids of the documents or cases whose labels a curator changed."""
+    edits = _label_edits(session, dataset)
+    notes, cases = ({edit[key] for edit in edits if key in edit} for key in ("document", "case"))
+    return [each.id for each in documents if each.id in cases or notes.intersection(note_ids(each))]
 
 
 def _through_the_database(session: Session, given: GivenCodes | None) -> CodeSet | None:

@@ -261,6 +261,11 @@ class Workspace:
         report = ingestion.ingest(self._session, request)
         stored = Dataset(self._session, report["dataset"], report)
         report["graphs_written"] = stored.update(graphs, scheduler)
+        if pool := stored.pool:
+            report |= {
+                "pool": pool,
+                "cases": self._session.database.value("cases/count", dataset=stored.name),
+            }
         return stored
 
     def datasets(self) -> list[dict[str, Any]]:
@@ -522,7 +527,7 @@ class Workspace:
         predictor = StoringPredictor(self._session, model, name, top, min_probability, keep)
         chosen = dataset.name if isinstance(dataset, Dataset) else dataset
         if source is None:
-            return predictor.of_dataset(self.dataset(chosen).name)
+            return predictor.of_dataset(self.dataset(chosen).name, read)
         return predictor.of_source(source, chosen, read)
 
     def suggest(

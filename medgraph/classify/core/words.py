@@ -19,7 +19,7 @@ def word_occurrences(reading: Reading, assertions: np.ndarray) -> dict[str, Occu
     tokens = reading.tokens
     kept = reading.kept_words()
     plain = np.flatnonzero(kept)
-    opening = plain[plain < reading.opening_end[tokens.document[plain]]]
+    opening = plain[reading.in_opening(plain)]
     stressed = np.concatenate([plain, *[opening] * _OPENING_REPEATS])
     spelled = tokens.words.spelled.take(tokens.kind)
     salt = key_of(salts() * ~IS_AFFIRMED).take(assertions)
