@@ -86,7 +86,8 @@ def case_of(case: str, notes: Sequence[Document]) -> Case:
 
 
 def _shared_columns(rows: Sequence[Mapping[str, Any]]) -> tuple[dict[str, Any], dict[str, list[str]]]:
-    columns, varying = {}, {}
+    columns: dict[str, Any] = {}
+    varying = {}
     for name in dict.fromkeys(chain.from_iterable(rows)):
         values = {cell_text(row.get(name)).strip(): row.get(name) for row in rows}
         values.pop("", None)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def read_as_cases(read: Callable[[Sequence[str]], Reading], texts: Sequence[str]
     bounds = np.cumsum([0, *(len(case.ids) for case in cases)])
     tokens, plain = of_notes.tokens, copy(of_notes.plain)
     plain.originals = list(texts)  # which `offsets` counts in
-    pooled = {
+    pooled: dict[str, Any] = {
         "plain": plain,
         "tokens": replace(tokens, origins=tokens.origins[bounds[:-1]], bounds=tokens.bounds[bounds]),
     }
