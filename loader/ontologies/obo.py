@@ -46,11 +46,17 @@ def read_obo(path: Path) -> Ontology:
     for term in obsolete:
         for successor in terms[term].ids("replaced_by"):
             former[successor].append(term)
+    taken = {
+        wording.casefold()
+        for term, stanza in terms.items()
+        if term not in obsolete
+        for wording in (*stanza.values("name"), *_exact_synonyms(stanza))
+    }
     records = [
         ConceptRecord(
             term,
             names[0],
-            _exact_synonyms(stanza),
+            [*_exact_synonyms(stanza), *_near_synonyms(stanza, taken)],
             stanza.ids("is_a"),
             codes=[*stanza.ids("alt_id"), *stanza.ids("xref"), *stanza.ids("xref_analog"), *former[term]],
         )
@@ -94,13 +100,19 @@ def _by_id(path: Path, stanzas: list[_Stanza]) -> dict[str, _Stanza]:
 
 
 def _exact_synonyms(stanza: _Stanza) -> list[str]:
-    """A broad, narrow or related synonym names something else, and one without a scope is related."""
     return [
         _plain(synonym[1])
         for tag in ("synonym", "exact_synonym")
         for synonym in map(_SYNONYM.match, stanza.clauses.get(tag, ()))
         if synonym and (tag == "exact_synonym" or synonym[2] == "EXACT")
     ]
+
+
+def _near_synonyms(stanza: _Stanza, taken: set[str]) -> list[str]:
+    """Narrow and related phrases that are no other concept's own. A broad synonym or a single word says too little."""
+    scoped = filter(None, map(_SYNONYM.match, stanza.clauses.get("synonym", ())))
+    near = [_plain(synonym[1]) for synonym in scoped if synonym[2] in ("NARROW", "RELATED")]
+    return [wording for wording in near if " " in wording and wording.casefold() not in taken]
 
 
 def _plain(value: str) -> str:

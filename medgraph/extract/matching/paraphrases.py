@@ -128,13 +128,18 @@ def _items_before(tokens: Tokens, terms: Spans, conjunction: np.ndarray) -> Iter
 
 
 def _items_after(tokens: Tokens, terms: Spans, conjunction: np.ndarray) -> Iterator[_Items]:
-    """As in "anomalies of the skin, eyes or hair" and "short hands and feet"."""
+    """As in "anomalies of the skin, eyes or hair", "short hands and feet" and "cleft lip/palate"."""
+    slashed = np.frombuffer(tokens.raw, np.uint8)[tokens.end[terms.stop - 1]] == ord("/")
+    listed = slashed & lacks(tokens.gap[terms.stop], BREAK)
+    before_slash = terms.take(np.flatnonzero(listed))
+    shared = _sum_of_roots(tokens, before_slash.first, before_slash.stop - 1)
+    yield np.zeros(len(shared), bool), before_slash.stop, shared
     terms = terms.take(np.flatnonzero(conjunction[terms.stop] | _after_comma(tokens, terms.stop)))
     at, shared = terms.stop, _sum_of_roots(tokens, terms.first, terms.stop - 1)
     linked = has(tokens.words.role.take(tokens.kind[terms.stop - 2]), LINKING)
     for _ in range(_LONGEST_LIST):
         last = conjunction[at]
-        item = at + last
+        item = at + last + (last & conjunction.take(at + 1, mode="clip"))  # past "and/or" too
         rows = np.flatnonzero(
             (item < len(tokens)) & np.where(last, lacks(tokens.gap[item], BREAK), _after_comma(tokens, item))
         )

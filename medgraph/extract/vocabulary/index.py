@@ -63,7 +63,7 @@ class Index:
     def build(cls, ontology: "Ontology", sources: "Sequence[Source]" = (), version: str = "") -> Self:
         import polars as pl
 
-        from medgraph.extract.vocabulary.shortened import shortened_names
+        from medgraph.extract.vocabulary.shortened import retyped_terms, shortened_names
 
         concepts = ontology.concepts
         language = Language.english()
@@ -89,7 +89,7 @@ class Index:
                 np.where(minor, terms.MINOR_NAME, terms.NAME),
                 np.where(minor, terms.MINOR_SYNONYM, terms.SYNONYM),
             )
-            numbers, words = rows["index"].to_numpy(), rows["terms"].str.count_matches(" ").to_numpy() + 1
+            numbers, words = rows["index"].to_numpy(), rows["terms"].str.count_matches(r"\w{3,}").to_numpy()
             # A procedure's two words mostly mean something else in another order: "tube feeding".
             flexible = disorders[numbers] | (procedures[numbers] & (words > 2))
             tokens = compiler.add(rows["terms"].to_list(), numbers, standing, flexible & ~minor)
@@ -99,6 +99,10 @@ class Index:
         shortened = shortened_names(concepts, of_kind("organism") & major, of_kind("chemical"), language)
         texts, numbers = shortened["text"].to_list(), shortened["index"].to_numpy()
         known.append(compiler.add(texts, numbers, np.full(len(texts), terms.SHORTENED)).words.spelled)
+        retyped = retyped_terms(concepts.with_row_index().filter(disorders & major))
+        compiler.add(
+            retyped["text"].to_list(), retyped["index"].to_numpy(), np.full(len(retyped), terms.SHORTENED)
+        )
         texts, numbers, standing = resolve_short_forms(read_short_forms(), compiler.look_up)
         tokens = compiler.add(texts, numbers, standing, disorders[numbers])
         known.append(tokens.words.spelled)

@@ -1,4 +1,4 @@
-"""The shorter names that writers make from a vocabulary's own."""
+"""The names that writers make from a vocabulary's own."""
 
 import numpy as np
 import polars as pl
@@ -6,6 +6,7 @@ import polars as pl
 from medgraph.extract.text.language import Language
 
 _SPECIES = r"^([A-Z])[a-z]{3,} ([a-z]{2,}(?:a|ae|i|is|us|um|ns|es|le|re|ax|ex|er|o))$"
+_TYPE = r"(?i:type|stage|grade) [0-9A-Z][0-9A-Za-z]{0,3}"
 _NO_SPECIES = r"(virus|viruses|bacteria|bacterium|bacillus|phages|cocci)$"
 # What is left of "Ferrous Sulfate", "Dimethyl Fumarate" or "Ammonium Bromide" names no medicine.
 _NO_DRUG = r"(yl|ic|ous|ene|ammonium|o)$"
@@ -36,3 +37,15 @@ def shortened_names(
     return made.filter(
         ~pl.col("text").is_in(written.filter(written.str.len_bytes() < 30).str.to_lowercase().implode())
     )
+
+
+def retyped_terms(concepts: pl.DataFrame) -> pl.DataFrame:
+    """`text` and `index`, with a term's type or stage at its other end: "brachydactyly type A1"."""
+    rows = concepts.select("index", text="terms").explode("text")
+    moved = [
+        rows.filter(pl.col("text").str.contains(pattern)).with_columns(
+            pl.col("text").str.replace(pattern, "$2 $1")
+        )
+        for pattern in (rf"^({_TYPE}) ([^,]+)$", rf"^([^,]+),? ({_TYPE})$")
+    ]
+    return pl.concat(moved)

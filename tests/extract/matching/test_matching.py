@@ -45,6 +45,10 @@ Secondary to hypertension. => Hypertension
 The patient was discharged with a feeding tube. => !Patient Discharge; !Tube feeding
 Swab grew K.pneumoniae and S. aureus. => Klebsiella pneumoniae; Staphylococcus aureus; !Pneumonia
 Blood grew L. monocytogenes. => Listeria monocytogenes
+Chronic kidney disease stage 3. => Stage 3 chronic kidney disease
+She was ataxic. => Ataxia
+Pain in the hips, knees and ankles. => Hip pain; Ankle pain
+The patient was transported. => !Transportation of Patients
 A liver lesion and a lump. => Liver lesion; Mass
 """
 
