@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from medgraph.curation.analogies import analogies
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.mentions import Mention
+from medgraph.extract.text.lexicon import Lexicon
+from medgraph.extract.vocabulary.terms import wording_keys
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.ontology.semantic_types import broad_kind
 
@@ -17,8 +20,8 @@ _KIND_SHARE = (
     0.005  # a rarer type among the linked concepts is a concept's second type, not an annotated kind
 )
 _BLOCK_BELOW = 0.4
-_BRANCH_EVIDENCE = 5  # concepts
-_BRANCH_SHARE = 0.2
+_BRANCH_EVIDENCE = 3  # concepts
+_BRANCH_SHARE = 0.3
 
 _Gold = list[list[tuple[int, int, list[str]]]]
 
@@ -65,7 +68,9 @@ def learn_terms(vocabulary: Vocabulary, documents: Sequence[Annotated]) -> Lesso
 
     lesson = Lesson([], [], [], len(given) - len(known))
     lesson = replace(lesson, branches=_passed_over_branches(vocabulary, gold, extracted(lesson), kinds))
-    lesson = replace(lesson, synonyms=_synonyms(texts, gold, extracted(lesson)))
+    meanings, missed = _meanings(vocabulary, texts, gold, extracted(lesson))
+    synonyms = [(wording, meanings[wording]) for wording in missed]
+    lesson = replace(lesson, synonyms=[*synonyms, *analogies(vocabulary, meanings)])
     for _ in range(2):  # blocking a term brings out the shorter ones inside it
         wrong = _mostly_wrong(vocabulary, gold, extracted(lesson), kinds) - set(vocabulary.curated_texts())
         lesson = replace(
@@ -103,32 +108,38 @@ def _wording(text: str) -> str:
     )
 
 
-def _synonyms(texts: list[str], gold: _Gold, found: list[list[Mention]]) -> list[tuple[str, str]]:
-    """Each wording's most common concept, where extraction does not already find that."""
-    links: dict[str, Counter[str]] = defaultdict(Counter)
-    missed = set()
+def _meanings(
+    vocabulary: Vocabulary, texts: list[str], gold: _Gold, found: list[list[Mention]]
+) -> tuple[dict[str, str], list[str]]:
+    """Each wording's most common concept, and the wordings for which extraction does not already find that."""
+    links: dict[str, Counter[str]] = defaultdict(Counter)  # in how many documents
+    extracted_as: dict[str, set[str | None]] = defaultdict(set)
     for text, mentions, extracted in zip(texts, gold, found, strict=True):
-        right = {(mention["start"], mention["end"], mention["concept"]) for mention in extracted}
-        linked = {
-            (_wording(text[start:end]), concepts[0])
-            for start, end, concepts in mentions
-            if len(concepts) == 1
-        }
+        at_span = {(mention["start"], mention["end"]): mention["concept"] for mention in extracted}
+        linked = set()
+        for start, end, concepts in mentions:
+            if len(concepts) == 1:
+                linked.add((_wording(text[start:end]), concepts[0]))
+                extracted_as[_wording(text[start:end])].add(at_span.get((start, end)))
         for wording, concept in linked:
             links[wording][concept] += 1
-        missed |= {
-            (_wording(text[start:end]), concepts[0])
-            for start, end, concepts in mentions
-            if len(concepts) == 1 and (start, end, concepts[0]) not in right
-        }
-    synonyms = []
+    keys = dict(zip(links, wording_keys(list(links), Lexicon(vocabulary.language)).tolist(), strict=True))
+    variants: dict[int, Counter[str]] = defaultdict(Counter)
+    for wording, concepts in links.items():
+        variants[keys[wording]].update(concepts)
+    popularity = Counter[str]()
+    for concepts in links.values():
+        popularity.update(concepts)
+    meanings, missed = {}, []
     for wording, concepts in sorted(links.items()):
-        concept, uses = min(concepts.items(), key=lambda item: (-item[1], item[0]))
-        # A short form seen in one document is that document's own, and means something else in the next.
-        local = len(wording) <= 1 or (len(wording) <= 3 and uses < 2)
-        if (wording, concept) in missed and not local:
-            synonyms.append((wording, concept))
-    return synonyms
+        # Other forms of the term, such as "kidney injuries" for "renal injury", have a lesser vote.
+        votes = variants[keys[wording]] + concepts + concepts
+        meanings[wording] = concept = min(votes, key=lambda each: (-votes[each], -popularity[each], each))
+        # A short form or a list seen in one document is that document's own, and means something else in the next.
+        local = len(wording) <= 1 or ((len(wording) <= 3 or ", " in wording) and concepts[concept] < 2)
+        if extracted_as[wording] != {concept} and not local:
+            missed.append(wording)
+    return meanings, missed
 
 
 def _annotated_kinds(vocabulary: Vocabulary, concepts: list[str]) -> set[str]:
@@ -158,15 +169,23 @@ def _mostly_wrong(
     concepts: dict[str, str] = {}
     for mentions, extracted in zip(gold, found, strict=True):
         linked = {concept for _, _, own in mentions for concept in own}
+        spans = {(start, end) for start, end, own in mentions if len(own) < 2}
         verdicts: dict[str, bool] = {}
         for mention in extracted:
             wording = _wording(mention["text"])
             concepts.setdefault(wording, mention["concept"])
-            same_span = any((start, end) == (mention["start"], mention["end"]) for start, end, _ in mentions)
+            # A span that is linked to several concepts is better left to the terms inside it.
+            same_span = (mention["start"], mention["end"]) in spans
             verdicts[wording] = verdicts.get(wording, False) or same_span or mention["concept"] in linked
         seen.update(verdicts.keys())
         accepted.update(wording for wording, right in verdicts.items() if right)
-    doubtful = [wording for wording in seen if accepted[wording] < _BLOCK_BELOW * seen[wording]]
+    used = {concept for mentions in gold for *_, own in mentions for concept in own}
+    doubtful = [
+        wording
+        for wording, count in seen.items()
+        # Being passed over once is no evidence against a concept that the annotators do use.
+        if accepted[wording] < _BLOCK_BELOW * count and (count > 1 or concepts[wording] not in used)
+    ]
     numbers = vocabulary.numbers([concepts[wording] for wording in doubtful]).tolist()
     return {
         wording

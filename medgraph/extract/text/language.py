@@ -58,6 +58,11 @@ def read_short_forms() -> dict[str, list[str]]:
     return parse_short_forms((DATA / "short_forms.txt").read_text("utf-8"), "short_forms.txt")
 
 
+def read_fallbacks() -> dict[str, list[str]]:
+    listed = parse_short_forms((DATA / "fallbacks.txt").read_text("utf-8"), "fallbacks.txt")
+    return {wording: meanings for wordings, meanings in listed.items() for wording in wordings.split(", ")}
+
+
 class Language:
     def __init__(self, rules: dict[str, Any]) -> None:
         self.rules = rules

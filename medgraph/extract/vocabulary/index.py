@@ -20,7 +20,7 @@ from medgraph._util.arrays import (
 )
 from medgraph._util.files import StrPath
 from medgraph.extract.text.compact import KeyMap, PackedStrings
-from medgraph.extract.text.language import DATA, Language, fold, phrases, read_short_forms
+from medgraph.extract.text.language import DATA, Language, fold, phrases, read_fallbacks, read_short_forms
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.text.spelling import Speller, english_dictionary
 from medgraph.extract.text.tokens import Tokens
@@ -107,6 +107,13 @@ class Index:
         tokens = compiler.add(texts, numbers, standing, disorders[numbers])
         known.append(tokens.words.spelled)
         usage.update(_word_usage(tokens, np.ones(len(tokens.origins), bool), language))
+        fallbacks = read_fallbacks()
+        lacking = zip(fallbacks.items(), compiler.look_up(list(fallbacks)), strict=True)
+        texts, numbers, _ = resolve_short_forms(
+            dict(entry for entry, found in lacking if not found), compiler.look_up
+        )
+        tokens = compiler.add(texts, numbers, np.full(len(texts), terms.SYNONYM), disorders[numbers])
+        known.append(tokens.words.spelled)
         idioms = phrases(language.rules["not_mentions"])
         if len(concepts) >= LARGE_ONTOLOGY:
             idioms += phrases(language.rules["too_general"])

@@ -86,9 +86,9 @@ class TermTable:
     def look_up(self, texts: Sequence[str], lexicon: Lexicon) -> list[list[int]]:
         """The concepts that each whole text names, best first."""
         named = self._named(texts, lexicon)
-        if rows := [row for row, text in enumerate(texts) if not named[row] and _natural(text) != text]:
+        if rows := [row for row, text in enumerate(texts) if not named[row] and natural_order(text) != text]:
             for row, found in zip(
-                rows, self._named([_natural(texts[row]) for row in rows], lexicon), strict=True
+                rows, self._named([natural_order(texts[row]) for row in rows], lexicon), strict=True
             ):
                 named[row] = found
         return named
@@ -158,7 +158,7 @@ class TermCompiler:
         variants = {
             row: variant
             for row, term in enumerate(terms)
-            if (", " in term or term.endswith((")", "NOS"))) and (variant := _natural(term)) != term
+            if (", " in term or term.endswith((")", "NOS"))) and (variant := natural_order(term)) != term
         }
         rows = np.fromiter(variants, np.intp, len(variants))
         rows = rows[standing[rows] < BUILT_IN_BLOCK]
@@ -261,13 +261,13 @@ class TermCompiler:
 
 def wording_keys(texts: Sequence[str], lexicon: Lexicon) -> np.ndarray:
     """Equal for terms that would match the same text."""
-    tokens = tokenise([_natural(text) for text in texts], lexicon)
+    tokens = tokenise([natural_order(text) for text in texts], lexicon)
     keys, rows = np.zeros(len(texts), np.uint64), np.flatnonzero(np.diff(tokens.bounds))
     keys[rows] = span_keys(tokens, tokens.words.general, tokens.bounds[rows], tokens.bounds[rows + 1])
     return keys
 
 
-def _natural(term: str) -> str:
+def natural_order(term: str) -> str:
     """A term as running text has it: "Kidney Injury, Acute" is "Acute Kidney Injury"."""
     parts = _QUALIFIER.sub("", term).split(", ") if term.endswith((")", "S")) else term.split(", ")
     return " ".join(reversed(parts))

@@ -136,3 +136,18 @@ def test_nesting_only_adds_and_batches_do_not_matter(mesh, nested, texts):
         assert [mention for mention in all_terms if mention in plain] == plain == mesh.extract([text])[0]
         for inner in all_terms:
             assert any(outer["start"] <= inner["start"] and inner["end"] <= outer["end"] for outer in plain)
+
+
+def test_a_small_table_keeps_its_everyday_words(tmp_path):
+    (tmp_path / "terms.csv").write_text("id,name\n1,frequency\n2,lead\n")
+    assert names(Extractor(load_vocabulary(tmp_path / "terms.csv")), "Frequency, a lead.") == [
+        "frequency",
+        "lead",
+    ]
+
+
+def test_a_finding_falls_back_on_the_nearest_concept_only_where_it_has_none(mesh, clinical):
+    assert (names(mesh, "Osteopenia."), names(clinical, "Osteopenia.")) == (
+        ["Bone Diseases, Metabolic"],
+        ["Osteopenia"],
+    )
