@@ -125,18 +125,18 @@ def _meanings(
             links[wording][concept] += 1
     keys = dict(zip(links, wording_keys(list(links), Lexicon(vocabulary.language)).tolist(), strict=True))
     variants: dict[int, Counter[str]] = defaultdict(Counter)
-    for wording, concepts in links.items():
-        variants[keys[wording]].update(concepts)
+    for wording, uses in links.items():
+        variants[keys[wording]].update(uses)
     popularity = Counter[str]()
-    for concepts in links.values():
-        popularity.update(concepts)
+    for uses in links.values():
+        popularity.update(uses)
     meanings, missed = {}, []
-    for wording, concepts in sorted(links.items()):
+    for wording, uses in sorted(links.items()):
         # Other forms of the term, such as "kidney injuries" for "renal injury", have a lesser vote.
-        votes = variants[keys[wording]] + concepts + concepts
+        votes = variants[keys[wording]] + uses + uses
         meanings[wording] = concept = min(votes, key=lambda each: (-votes[each], -popularity[each], each))
         # A short form or a list seen in one document is that document's own, and means something else in the next.
-        local = len(wording) <= 1 or ((len(wording) <= 3 or ", " in wording) and concepts[concept] < 2)
+        local = len(wording) <= 1 or ((len(wording) <= 3 or ", " in wording) and uses[concept] < 2)
         if extracted_as[wording] != {concept} and not local:
             missed.append(wording)
     return meanings, missed

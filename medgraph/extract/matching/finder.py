@@ -10,8 +10,7 @@ from medgraph.extract.matching.senses import SenseChooser
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.text.lexicon import Lexicon
 from medgraph.extract.text.tokens import Tokens, tokenise
-from medgraph.extract.vocabulary.index import resolve_short_forms
-from medgraph.extract.vocabulary.terms import CURATED, TermCompiler, TermTable
+from medgraph.extract.vocabulary.terms import CURATED, TermCompiler, TermTable, resolve_short_forms
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 

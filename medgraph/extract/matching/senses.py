@@ -12,8 +12,7 @@ from medgraph.extract.text.language import read_rules
 from medgraph.extract.text.lexicon import FUNCTION_WORD, Lexicon
 from medgraph.extract.text.phrases import Spans
 from medgraph.extract.text.tokens import BREAK, COLON, ITEM, START, STOP, Tokens
-from medgraph.extract.vocabulary.index import LARGE_ONTOLOGY
-from medgraph.extract.vocabulary.terms import BLOCKED, TermTable
+from medgraph.extract.vocabulary.terms import BLOCKED, LARGE_ONTOLOGY, TermTable
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.ontology.hierarchy import pair
 

@@ -1,10 +1,8 @@
 """An ontology compiled for matching: built once, then opened at once from disk."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
-from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,21 +10,16 @@ import numpy as np
 from medgraph import arrayfile
 from medgraph._util.arrays import (
     Arrays,
-    distinct,
     fingerprint,
-    hash_strings,
     nest,
     unnest,
 )
 from medgraph._util.files import StrPath
 from medgraph.extract.text.compact import KeyMap, PackedStrings
-from medgraph.extract.text.language import DATA, Language, fold, phrases, read_fallbacks, read_short_forms
-from medgraph.extract.text.lexicon import Lexicon
+from medgraph.extract.text.language import DATA, Language
 from medgraph.extract.text.spelling import Speller, english_dictionary
-from medgraph.extract.text.tokens import Tokens
-from medgraph.extract.vocabulary import terms
 from medgraph.extract.vocabulary.codes import SourceCodes
-from medgraph.extract.vocabulary.terms import TermCompiler, TermTable
+from medgraph.extract.vocabulary.terms import TermTable
 from medgraph.ontology import semantic_types
 from medgraph.ontology.hierarchy import Hierarchy
 
@@ -34,8 +27,6 @@ if TYPE_CHECKING:
     from medgraph.ontology.records import Ontology, Source
 
 _FORMAT = 3
-LARGE_ONTOLOGY = 10_000  # concepts
-_CONCEPTS_AT_ONCE = 30_000
 # MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
 MINOR_ID = r"^C(\d{6}|\d{9})$"
 
@@ -61,70 +52,28 @@ class Index:
 
     @classmethod
     def build(cls, ontology: "Ontology", sources: "Sequence[Source]" = (), version: str = "") -> Self:
-        import polars as pl
+        from medgraph.extract.vocabulary.compiling import compile_terms
 
-        from medgraph.extract.vocabulary.shortened import retyped_terms, shortened_names
-
-        concepts = ontology.concepts
-        language = Language.english()
-        lexicon = Lexicon(language)
-        compiler = TermCompiler(lexicon, int(concepts["terms"].list.len().sum()))
-        known, usage = [hash_strings(language.spell(language.rules["spelled_right"].split()))], Counter[str]()
+        concepts, language = ontology.concepts, Language.english()
         type_sets = concepts["types"].list.join("\x1f")
         kinds = type_sets.unique().sort()
         kind_lists: list[list[str]] = [kind.split("\x1f") if kind else [] for kind in kinds]
         type_set = (type_sets.rank("dense") - 1).to_numpy().astype(np.min_scalar_type(len(kinds)))
-
-        def of_kind(*names: str) -> np.ndarray:
-            codes = frozenset(code for name in names for code in semantic_types.NAMED_SETS[name])
-            return np.array([semantic_types.passes(types, codes) for types in kind_lists]).take(type_set)
-
-        disorders, procedures = of_kind("disease"), of_kind("procedure")
-        for piece in concepts.with_row_index().iter_slices(_CONCEPTS_AT_ONCE):
-            rows = piece.select("index", "name", "terms", minor=pl.col("id").str.contains(MINOR_ID))
-            rows = rows.explode("terms").drop_nulls("terms")
-            minor, is_name = rows["minor"].to_numpy(), (rows["terms"] == rows["name"]).to_numpy()
-            standing = np.where(
-                is_name,
-                np.where(minor, terms.MINOR_NAME, terms.NAME),
-                np.where(minor, terms.MINOR_SYNONYM, terms.SYNONYM),
+        of_kind = {
+            name: np.array([semantic_types.passes(types, frozenset(codes)) for types in kind_lists]).take(
+                type_set
             )
-            numbers, words = rows["index"].to_numpy(), rows["terms"].str.count_matches(r"\w{3,}").to_numpy()
-            # A procedure's two words mostly mean something else in another order: "tube feeding".
-            flexible = disorders[numbers] | (procedures[numbers] & (words > 2))
-            tokens = compiler.add(rows["terms"].to_list(), numbers, standing, flexible & ~minor)
-            known.append(tokens.words.spelled)
-            usage.update(_word_usage(tokens, ~minor, language))
-        major = ~concepts["id"].str.contains(MINOR_ID).to_numpy()
-        shortened = shortened_names(concepts, of_kind("organism") & major, of_kind("chemical"), language)
-        texts, numbers = shortened["text"].to_list(), shortened["index"].to_numpy()
-        known.append(compiler.add(texts, numbers, np.full(len(texts), terms.SHORTENED)).words.spelled)
-        retyped = retyped_terms(concepts.with_row_index().filter(disorders & major))
-        compiler.add(
-            retyped["text"].to_list(), retyped["index"].to_numpy(), np.full(len(retyped), terms.SHORTENED)
+            for name, codes in semantic_types.NAMED_SETS.items()
+        }
+        table, speller = compile_terms(
+            concepts, of_kind, concepts["id"].str.contains(MINOR_ID).to_numpy(), language
         )
-        texts, numbers, standing = resolve_short_forms(read_short_forms(), compiler.look_up)
-        tokens = compiler.add(texts, numbers, standing, disorders[numbers])
-        known.append(tokens.words.spelled)
-        usage.update(_word_usage(tokens, np.ones(len(tokens.origins), bool), language))
-        fallbacks = read_fallbacks()
-        lacking = zip(fallbacks.items(), compiler.look_up(list(fallbacks)), strict=True)
-        texts, numbers, _ = resolve_short_forms(
-            dict(entry for entry, found in lacking if not found), compiler.look_up
-        )
-        tokens = compiler.add(texts, numbers, np.full(len(texts), terms.SYNONYM), disorders[numbers])
-        known.append(tokens.words.spelled)
-        idioms = phrases(language.rules["not_mentions"])
-        if len(concepts) >= LARGE_ONTOLOGY:
-            idioms += phrases(language.rules["too_general"])
-        compiler.add(idioms, np.full(len(idioms), terms.BLOCKED), np.full(len(idioms), terms.BUILT_IN_BLOCK))
         meta = {
             "fingerprint": fingerprint(version or ontology.fingerprint, rules_version()),
             "sources": [asdict(source) for source in sources or [ontology.source]],
             "language": language.rules,
             "type_sets": kind_lists,
         }
-        table = compiler.table()  # first, as it needs the most scratch memory
         return cls(
             meta,
             PackedStrings.build(concepts["id"]),
@@ -133,7 +82,7 @@ class Index:
             SourceCodes.build(concepts),
             Hierarchy.build(len(concepts), *ontology.numbered_links),
             table,
-            Speller.build(distinct(np.concatenate(known)), usage),
+            speller,
             english_dictionary(),
         )
 
@@ -164,27 +113,3 @@ class Index:
     def open(cls, path: StrPath) -> Self:
         content = arrayfile.load(path, "index", _FORMAT, mapped=True)
         return cls.from_arrays(content.meta, content.arrays)
-
-
-def resolve_short_forms(
-    forms: Mapping[str, Sequence[str]], look_up: Callable[[list[str]], list[list[int]]]
-) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """Short forms as terms of the concepts that their meanings name, ready for `TermCompiler.add`."""
-    named = iter(look_up([meaning for meanings in forms.values() for meaning in meanings]))
-    texts, concepts, standing = [], [], []
-    for form, meanings in forms.items():
-        for rank, found in enumerate(filter(None, islice(named, len(meanings)))):
-            texts.append(form)
-            concepts.append(found[0])
-            standing.append(terms.LISTED_ALTERNATIVE if rank else terms.LISTED)
-    return texts, np.array(concepts, np.int32), np.array(standing, np.uint8)
-
-
-def _word_usage(tokens: Tokens, wanted: np.ndarray, language: Language) -> Counter[str]:
-    chosen = np.flatnonzero(wanted[tokens.document])
-    _, examples, counts = np.unique(tokens.kind[chosen], return_index=True, return_counts=True)
-    folded = list(map(fold, tokens.quote(chosen[examples], chosen[examples] + 1)))
-    usage = Counter[str]()
-    for word, spelled, count in zip(folded, language.spell(folded), counts.tolist(), strict=True):
-        usage.update(dict.fromkeys((word, spelled), count))
-    return usage

@@ -1,9 +1,9 @@
 """A vocabulary's terms, compiled to keys. Several entries share a key where a term is ambiguous."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from typing import Self
 
 import numpy as np
@@ -26,6 +26,7 @@ from medgraph.extract.text.tokens import COMMA, PAUSE, Tokens, tokenise
 from medgraph.ontology.hierarchy import pair, unpair
 
 BLOCKED = -1  # in place of a concept
+LARGE_ONTOLOGY = 10_000  # concepts; a smaller vocabulary's terms were each chosen on purpose
 
 # `TermTable.traits` holds a term's standing in its low bits; the higher one wins an ambiguity.
 MINOR_SYNONYM = 1  # of a rare record, such as MeSH's supplementary ones
@@ -257,6 +258,20 @@ class TermCompiler:
         return TermTable(
             SortedKeys.build(keys[order]), self._beginnings, concept[order], exact[order], traits[order]
         )
+
+
+def resolve_short_forms(
+    forms: Mapping[str, Sequence[str]], look_up: Callable[[list[str]], list[list[int]]]
+) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """Short forms as terms of the concepts that their meanings name, ready for `TermCompiler.add`."""
+    named = iter(look_up([meaning for meanings in forms.values() for meaning in meanings]))
+    texts, concepts, standing = [], [], []
+    for form, meanings in forms.items():
+        for rank, found in enumerate(filter(None, islice(named, len(meanings)))):
+            texts.append(form)
+            concepts.append(found[0])
+            standing.append(LISTED_ALTERNATIVE if rank else LISTED)
+    return texts, np.array(concepts, np.int32), np.array(standing, np.uint8)
 
 
 def wording_keys(texts: Sequence[str], lexicon: Lexicon) -> np.ndarray:

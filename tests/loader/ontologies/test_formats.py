@@ -197,6 +197,20 @@ def test_mesh_xml(tmp_path):
     assert ontology.links.rows() == [("C5", "D2"), ("D2", "D1")]
 
 
+def test_a_narrow_or_related_phrase_counts_unless_it_is_another_concepts(tmp_path):
+    stanza = "[Term]\nid: T:9\nname: Near faint\n[Term]\nid: T:2\n" + "".join(
+        f'synonym: "{text}" {scope} []\n'
+        for text, scope in [
+            ("Big fit", "NARROW"),
+            ("near faint", "RELATED"),
+            ("Any spell", "BROAD"),
+            ("Epilepsy", "RELATED"),
+        ]
+    )
+    ontology = read_ontology(folder(tmp_path, {"toy.obo": OBO.replace("[Typedef]", stanza + "[Typedef]")}))
+    assert ontology.concepts.row(1)[2] == ["Fit", "Big fit", 'a "turn"']
+
+
 def test_obo(tmp_path):
     ontology = read_ontology(folder(tmp_path, {"toy.obo": OBO}) / "toy.obo")
     assert ontology.concepts.rows()[1:] == [("T:2", "Fit", ["Fit", 'a "turn"'], [], ["T:3", "UMLS:C9"])]
