@@ -35,7 +35,18 @@ class Overlay:
 
 
 class Vocabulary:
-    """Concepts are numbered: those of the index in the order of their ids, then the curators' own."""
+    """An ontology compiled for matching, with the curators' edits laid over it.
+
+    Get one from `load_vocabulary` or `Workspace.vocabulary`. Its concepts are numbered: those of the index in the
+    order of their ids, then the curators' own.
+
+    Parameters
+    ----------
+    index : Index
+        The compiled ontology.
+    overlay : Overlay, optional
+        The curators' edits.
+    """
 
     def __init__(self, index: Index, overlay: Overlay | None = None) -> None:
         self.index = index
@@ -46,10 +57,17 @@ class Vocabulary:
 
     @classmethod
     def from_ontology(cls, ontology: "Ontology") -> Self:
+        """Compile an ontology.
+
+        :meta private:
+        """
         return cls(Index.build(ontology))
 
     def with_links(self, added: Sequence[Sequence[str]], removed: Sequence[Sequence[str]]) -> Self:
-        """A copy with links, each as child and parent ids, added and removed."""
+        """A copy with links, each as child and parent ids, added and removed.
+
+        :meta private:
+        """
         if not (added or removed):
             return self
         overlay, gone = self.overlay, set(map(tuple, removed))
@@ -72,6 +90,7 @@ class Vocabulary:
 
     @property
     def sources(self) -> list[dict[str, Any]]:
+        """The name, credit and licence mark of each ontology in it."""
         return list(self.index.meta["sources"])
 
     @cached_property
@@ -87,9 +106,33 @@ class Vocabulary:
         )
 
     def ids(self, concepts: np.ndarray | Sequence[int]) -> list[str]:
+        """Give the concepts' ids.
+
+        Parameters
+        ----------
+        concepts : array-like of int
+            Concept numbers.
+
+        Returns
+        -------
+        list of str
+            One id for each.
+        """
         return self._column(self.index.ids, 0, concepts)
 
     def names(self, concepts: np.ndarray | Sequence[int]) -> list[str]:
+        """Give the concepts' names.
+
+        Parameters
+        ----------
+        concepts : array-like of int
+            Concept numbers.
+
+        Returns
+        -------
+        list of str
+            One name for each.
+        """
         return self._column(self.index.names, 1, concepts)
 
     def _column(self, loaded: PackedStrings, column: int, concepts: np.ndarray | Sequence[int]) -> list[str]:
@@ -99,7 +142,18 @@ class Vocabulary:
         return list(np.array(values, object)[which].tolist())
 
     def numbers(self, ids: Sequence[str]) -> np.ndarray:
-        """The number of each concept id, or -1."""
+        """Give the concepts' numbers.
+
+        Parameters
+        ----------
+        ids : sequence of str
+            Concept ids.
+
+        Returns
+        -------
+        numpy.ndarray of int
+            One number for each, or -1 for an unknown id.
+        """
         found = self.index.ids.positions(ids)
         if self._own_numbers:
             for position in np.flatnonzero(found < 0).tolist():
@@ -107,7 +161,18 @@ class Vocabulary:
         return found
 
     def find(self, references: Sequence[str]) -> list[list[int]]:
-        """The concepts meant by each id, source code or term, best first."""
+        """Look concepts up.
+
+        Parameters
+        ----------
+        references : sequence of str
+            Ids, source codes or terms.
+
+        Returns
+        -------
+        list of list of int
+            For each, the numbers of the concepts that it means, best first.
+        """
         by_id = self.numbers([text.strip() for text in references])
         by_id = np.where(by_id >= 0, by_id, self.numbers([text.strip().upper() for text in references]))
         by_code = map(self.index.codes.concepts_with, references)
@@ -137,6 +202,18 @@ class Vocabulary:
         return self.index.codes.concepts_with(code)
 
     def require(self, reference: str) -> int:
+        """Look one concept up, and raise `InputError` if there is none.
+
+        Parameters
+        ----------
+        reference : str
+            An id, a source code or a term.
+
+        Returns
+        -------
+        int
+            The number of the best match.
+        """
         if not (found := self.find([reference])[0]):
             raise InputError(
                 f"No concept has the id, code or name {reference!r}. Try `medgraph ontology search`."
@@ -144,7 +221,20 @@ class Vocabulary:
         return found[0]
 
     def names_containing(self, text: str, limit: int) -> list[int]:
-        """Concepts whose name has every word of the text, shortest name first."""
+        """Search the concepts' names.
+
+        Parameters
+        ----------
+        text : str
+            Words that a name must all have.
+        limit : int
+            The most concepts to give.
+
+        Returns
+        -------
+        list of int
+            Concept numbers, shortest name first.
+        """
         words = text.lower().split()
         if not words:
             return []
@@ -158,7 +248,18 @@ class Vocabulary:
         return [number for _, number in sorted(found)[:limit]]
 
     def of_types(self, wanted: Iterable[str]) -> np.ndarray:
-        """Which concepts pass a filter of semantic types."""
+        """Apply a filter of semantic types.
+
+        Parameters
+        ----------
+        wanted : iterable of str
+            Named sets such as `disease`, UMLS type ids or MeSH branches.
+
+        Returns
+        -------
+        numpy.ndarray of bool
+            For each concept, whether it passes. One without types always does.
+        """
         wanted = tuple(wanted)
         if wanted not in self._filters:
             self._filters[wanted] = self._filter(wanted)
@@ -209,6 +310,18 @@ class Vocabulary:
         return filler
 
     def types(self, concept: int) -> list[str]:
+        """Give a concept's semantic types.
+
+        Parameters
+        ----------
+        concept : int
+            Its number.
+
+        Returns
+        -------
+        list of str
+            UMLS type ids, MeSH branches or a table's own types.
+        """
         if concept >= len(self.index.ids):
             return list(self.overlay.concepts[concept - len(self.index.ids)][3])
         return list(self.index.meta["type_sets"][self.index.type_set[concept]])
@@ -221,6 +334,7 @@ class Vocabulary:
 
     @cached_property
     def hierarchy(self) -> Hierarchy:
+        """The is-a links, with the curators' changes."""
         overlay = self.overlay
         if not (overlay.added_links or overlay.removed_links):
             return self.loaded_hierarchy
@@ -237,6 +351,10 @@ class Vocabulary:
 
     @cached_property
     def curated_terms(self) -> TermTable:
+        """The curators' synonyms, concepts and blocks, compiled.
+
+        :meta private:
+        """
         overlay = self.overlay
         own = [(term, row[0]) for row in overlay.concepts for term in (row[1], *row[2])]
         pairs = [*own, *overlay.synonyms]
@@ -260,13 +378,25 @@ class Vocabulary:
         return silenced
 
     def curated_texts(self) -> list[str]:
+        """Every wording that a curator gave.
+
+        :meta private:
+        """
         overlay = self.overlay
         own = [term for row in overlay.concepts for term in (row[1], *row[2])]
         return [*own, *(text for text, _ in overlay.synonyms), *overlay.blocked]
 
     def meta(self) -> dict[str, Any]:
+        """What a model stores beside the index's arrays.
+
+        :meta private:
+        """
         return {"index": self.index.meta, "overlay": asdict(self.overlay)}
 
     @classmethod
     def from_arrays(cls, meta: dict[str, Any], arrays: Arrays) -> Self:
+        """The reverse of `meta` and the index's `arrays`.
+
+        :meta private:
+        """
         return cls(Index.from_arrays(meta["index"], arrays), Overlay(**meta["overlay"]))
