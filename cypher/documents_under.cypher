@@ -3,8 +3,12 @@
 // $dataset = "": only this dataset
 // $limit = 100: how many documents
 // Uncertain and historical mentions are affirmed ones, which are counted apart too.
-MATCH path = (:Concept {id: $concept})<-[:IS_A*0..100]-(below:Concept)
-WHERE none(link IN relationships(path) WHERE coalesce(link.retired, false))
+// The walk down keeps to what is mentioned or above a mention, so a large vocabulary does not slow it.
+WITH COLLECT {
+  MATCH (dataset:Dataset)-[:COVERS|IS_A*1..101]->(above) WHERE $dataset IN ['', dataset.name] RETURN DISTINCT above
+} AS in_use
+MATCH path = (start:Concept {id: $concept})<-[:IS_A*0..100]-(below) USING INDEX SEEK start:Concept(id)
+WHERE none(link IN relationships(path) WHERE coalesce(link.retired, false)) AND all(step IN nodes(path) WHERE step IN in_use)
 WITH DISTINCT below
 MATCH (below)<-[mention:MENTIONS]-(d:Document)
 WHERE $dataset IN ['', d.dataset]

@@ -2,8 +2,12 @@
 // A curator's label overrules the file's while it is there, if documents have one label each or it says that none applies.
 // $dataset: the dataset's name
 MATCH (dataset:Dataset {name: $dataset})
-RETURN EXISTS { (dataset)<-[:IN]-(d:Document) WHERE d.position IS NULL } AS unplaced, COLLECT {
-  MATCH (dataset)<-[:IN]-(d:Document)-[link:HAS_LABEL]->(label) WHERE link.source IS NOT NULL
+RETURN COUNT { (dataset)<-[:IN]-() } > COUNT {
+  MATCH (d:Document) USING INDEX SEEK d:Document(dataset, position) WHERE d.dataset = $dataset AND d.position >= -1
+} AS unplaced, COLLECT {
+  MATCH ()-[edited:HAS_LABEL]->() WHERE edited.source IS NULL OR edited.overruled
+  WITH DISTINCT startNode(edited) AS d WHERE d:Document AND d.dataset = $dataset
+  MATCH (d)-[link:HAS_LABEL]->(label) WHERE link.source IS NOT NULL
   WITH d, link, label, EXISTS {
     (d)-[own:HAS_LABEL]->(given) WHERE own.source IS NULL AND NOT coalesce(own.retired, false)
       AND (NOT dataset.multilabel OR given.name = '')

@@ -10,7 +10,7 @@ import sys
 import click
 
 from medgraph import __version__
-from medgraph.cli import curate, database, datasets, evaluate, models, ontology
+from medgraph.cli import cohort, curate, database, datasets, evaluate, models, ontology
 from medgraph.errors import MedgraphError
 
 
@@ -30,6 +30,7 @@ for _command in (
     curate.curate,
     evaluate.evaluate,
     *datasets.COMMANDS,
+    cohort.cohort,
     *models.COMMANDS,
 ):
     cli.add_command(_command)

@@ -53,6 +53,13 @@ class Extractor:
         """A digest of the terms, rules and options, which changes whenever the mentions might."""
         return fingerprint(self.vocabulary.terms_fingerprint, self._context.fingerprint, asdict(self.options))
 
+    @property
+    def sections(self) -> list[str]:
+        """The names of the sections that it reads."""
+        return [
+            name for name, kept in zip(self._context.section_names, self._kept_sections, strict=True) if kept
+        ]
+
     def extract(self, texts: Iterable[str]) -> list[list[Mention]]:
         """Find the mentions in each text.
 

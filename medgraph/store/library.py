@@ -54,17 +54,20 @@ class Query:
         return {name: orjson.loads(value) for name, value, _ in _PARAMETER.findall(self.text) if value}
 
     def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """All parameters. One whose default is a number may be given as text."""
+        """All parameters. One whose default is a number may be given as text, and a list as a|b."""
         values = self.defaults
         for name, value in given.items():
             if name not in self.parameters:
                 raise InputError(
                     f"{self.name} has no parameter {name!r}. It has: {', '.join(self.parameters) or 'none'}."
                 )
+            if isinstance(values.get(name), list) and isinstance(value, str):
+                value = [part.strip() for part in value.split("|") if part.strip()]
             try:
                 values[name] = type(values.get(name, ""))(value)
-            except ValueError:
-                raise InputError(f"The parameter {name} must be a number, such as {values[name]}.") from None
+            except (TypeError, ValueError):
+                kind = "a dictionary" if isinstance(values[name], dict) else "a number"
+                raise InputError(f"The parameter {name} must be {kind}, such as {values[name]}.") from None
         if values.get("limit", 0) < 0:
             raise InputError("The parameter limit cannot be negative. Leave it out to get every row.")
         if absent := [name for name in self.parameters if name not in values]:
@@ -78,8 +81,10 @@ class Query:
         return re.sub(r"\$(\w+)", lambda found: literal(values[found[1]]), body)
 
 
-def literal(value: str | float) -> str:
+def literal(value: Any) -> str:
     """A Cypher literal that also survives the Browser's links, which break on `&` and `#`."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
     if not isinstance(value, str):
         return repr(value)
     quoted = value.replace("\\", "\\\\").replace("'", "\\'")

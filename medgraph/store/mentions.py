@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, pairwise
 from operator import add
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -18,23 +18,45 @@ from medgraph.graphs.matrices import WIDTH, Matrix, entry_rows, from_rows
 from medgraph.ontology.hierarchy import pair
 from medgraph.store.connection import Database, Step
 from medgraph.store.datasets import Page, StoredDocument
+from medgraph.store.sentences import Sentences
 
 _MENTIONS_AT_ONCE = 4000
 
 
+class Extracted(NamedTuple):
+    """What the database keeps of a batch's reading."""
+
+    counts: dict[str, Matrix]
+    sentences: Sentences
+
+
 class _Mentions(NamedTuple):
     document: str
-    digest: str
+    properties: dict[str, Any]  # the document's sentences, and the digest of its mentions
     entries: list[tuple[str, tuple[int, ...]]]  # each concept's id, with its count in each of CHANNELS
 
 
 def mention_writes(
-    dataset: str,
-    documents: Sequence[StoredDocument],
-    counts: dict[str, Matrix],
-    vocabulary: Vocabulary,
+    dataset: str, documents: Sequence[StoredDocument], extracted: Extracted, vocabulary: Vocabulary
 ) -> Iterator[list[Step]]:
     """Transactions for those documents whose mentions differ from last time."""
+    entries = _entries(extracted.counts, vocabulary)
+    digests = [
+        fingerprint(CHANNELS, *each) for each in zip(entries, extracted.sentences.digests(), strict=True)
+    ]
+    stale = [at for at, document in enumerate(documents) if digests[at] != document.mentions_digest]
+    if not stale:
+        return
+    rows = [
+        _Mentions(documents[at].id, sentences | {"mentions": digests[at]}, entries[at])
+        for at, sentences in zip(stale, extracted.sentences.properties(stale, vocabulary), strict=True)
+    ]
+    for some in in_batches(rows, lambda row: len(row.entries) + 1, _MENTIONS_AT_ONCE):
+        yield _transaction(dataset, some)
+
+
+def _entries(counts: dict[str, Matrix], vocabulary: Vocabulary) -> list[list[tuple[str, tuple[int, ...]]]]:
+    """Those of each document."""
     total = reduce(add, (counts[name] for name in CHANNELS))
     cells = pair(entry_rows(total), total.indices)
     columns = np.zeros((len(CHANNELS), len(cells)), np.int64)
@@ -42,25 +64,23 @@ def mention_writes(
         filled = np.searchsorted(cells, pair(entry_rows(counts[name]), counts[name].indices))
         column[filled] = counts[name].data
     entries = list(zip(vocabulary.ids(total.indices), zip(*columns.tolist(), strict=True), strict=True))
-    rows = []
-    for document, (low, high) in zip(documents, pairwise(total.indptr.tolist()), strict=True):
-        digest = fingerprint(CHANNELS, entries[low:high])
-        if digest != document.mentions_digest:
-            rows.append(_Mentions(document.id, digest, entries[low:high]))
-    for some in in_batches(rows, lambda row: len(row.entries) + 1, _MENTIONS_AT_ONCE):
-        yield _transaction(dataset, some)
+    return [entries[low:high] for low, high in pairwise(total.indptr.tolist())]
 
 
 def _transaction(dataset: str, documents: list[_Mentions]) -> list[Step]:
     """Most links have the same few counts, so each set of counts is sent once."""
     places: dict[tuple[int, ...], int] = {}
     rows = [
-        (document, digest, [(concept, places.setdefault(counts, len(places))) for concept, counts in entries])
-        for document, digest, entries in documents
+        (
+            document,
+            properties,
+            [(concept, places.setdefault(counts, len(places))) for concept, counts in entries],
+        )
+        for document, properties, entries in documents
     ]
     named = [dict(zip(CHANNELS, counts, strict=True)) for counts in places]
     return [
-        ("dataset/delete_mentions", {"dataset": dataset, "ids": [document for document, _, _ in rows]}),
+        ("dataset/delete_mentions", {"dataset": dataset, "ids": [each.document for each in documents]}),
         ("dataset/write_mentions", {"dataset": dataset, "counts": named, "rows": rows}),
     ]
 

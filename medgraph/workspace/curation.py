@@ -19,7 +19,7 @@ from medgraph.store.datasets import label_names
 from medgraph.store.edits import Edit, apply_edits, concepts_needed, edit_id, read_edits
 from medgraph.workspace.coding import Codes, GivenCodes, codes_of
 from medgraph.workspace.edit_files import Placement, read_edit_file, write_edit_file
-from medgraph.workspace.lookup import find_labelled
+from medgraph.workspace.lookup import as_list, find_labelled
 from medgraph.workspace.readiness import ready
 from medgraph.workspace.refreshing import DatasetRefresher, settled_datasets
 from medgraph.workspace.session import Session
@@ -84,15 +84,15 @@ class Curator:
             raise InputError(
                 f"The concept {concept} exists already. Choose another id, or add a synonym to it."
             )
-        wordings = [self._term(term) for term in (name, *_listed(terms))]
+        wordings = [self._term(term) for term in (name, *as_list(terms))]
         edit = {
             "kind": "concept",
             "concept": concept,
             "name": wordings[0],
             "terms": wordings,
-            "types": _listed(types),
+            "types": as_list(types),
         }
-        links = [{"kind": "link", "child": concept, "parent": self._id(each)} for each in _listed(parents)]
+        links = [{"kind": "link", "child": concept, "parent": self._id(each)} for each in as_list(parents)]
         return self._add([edit, *links], why)
 
     def add_synonym(
@@ -227,7 +227,7 @@ class Curator:
         list of dict
             The edit made.
         """
-        given = [" ".join(str(label).split()) for label in _listed(labels)]
+        given = [" ".join(str(label).split()) for label in as_list(labels)]
         if not all(0 < len(label) <= _LONGEST_NAME for label in given):
             raise InputError(
                 f"A label has from 1 to {_LONGEST_NAME} characters. To say that none applies, give --none, "
@@ -318,7 +318,7 @@ class Curator:
         list of dict
             All the edits that were undone, with those that went with a concept.
         """
-        ids = _listed(ids)
+        ids = as_list(ids)
         with self._session.writing():
             edits = self.edits()
             chosen = [edit for edit in edits if edit["id"] in ids or (why and edit.get("why") == why)]
@@ -418,7 +418,3 @@ class Curator:
             ready(self._session)
             apply_edits(self._session.database, "add", stamped)
         return stamped
-
-
-def _listed(values: str | Sequence[str]) -> list[str]:
-    return [values] if isinstance(values, str) else list(values)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from medgraph._util.progress import track
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labelled_corpus import LabelledCorpus
 from medgraph.errors import InputError
+from medgraph.extract.mentions import Reading
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 from medgraph.graphs.enrichment import GraphSpace
@@ -32,10 +34,12 @@ from medgraph.store.datasets import (
 )
 from medgraph.store.documents import erase_documents
 from medgraph.store.graphs import fit_space, read_similar_pairs, write_graphs
-from medgraph.store.mentions import StoredCounts
+from medgraph.store.mentions import Extracted, StoredCounts
 from medgraph.store.record import write_record
+from medgraph.store.sentences import Sentences
 from medgraph.workspace.coding import codes_of
 from medgraph.workspace.ingestion import DELETING, finish_pending, laid_over
+from medgraph.workspace.lookup import as_list
 from medgraph.workspace.pooling import as_cases
 from medgraph.workspace.refreshing import DatasetRefresher, settled_datasets
 from medgraph.workspace.session import Session
@@ -268,7 +272,7 @@ class Dataset:
         documents : list of str
             Their ids.
         """
-        documents = [documents] if isinstance(documents, str) else documents
+        documents = as_list(documents)
         with self._session.writing():
             self._refresher.settle()
             for document in documents:
@@ -307,8 +311,14 @@ class Dataset:
         vocabulary = extractor.vocabulary
         # Every text is read again, so even one that a curator changed in Cypher counts.
         rows = [row for batch in self._refresher.batches(state) for row in batch]
-        corpus = Corpus.read(extractor, [row.text for row in rows], words)
-        state = self._refresher.store_mentions(state, extractor, [(rows, corpus.counts)])
+        parts = extractor.read_each([row.text for row in rows], partial(_corpus_and_sentences, words=words))
+        remaining = iter(rows)
+        batches = [
+            (list(islice(remaining, len(part))), Extracted(part.counts, sentences))
+            for part, sentences in parts
+        ]
+        state = self._refresher.store_mentions(state, extractor, batches)
+        corpus = Corpus.joined([part for part, _ in parts])
         stored = StoredCounts.joined(list(self._counts(state.pages(), vocabulary)))
         self._refresher.require_unchanged(state)
         if [row.id for row in rows] != stored.ids:
@@ -354,6 +364,10 @@ class Dataset:
             space = self._space(state, vocabulary)
             write_graphs(self._session.database, self.name, [stored], space, vocabulary)
         return _Graphs(vocabulary, stored, space)
+
+
+def _corpus_and_sentences(reading: Reading, texts: list[str], words: bool) -> tuple[Corpus, Sentences]:
+    return Corpus.of_reading(reading, texts, words), Sentences.of_reading(reading)
 
 
 def as_document(row: StoredDocument, multilabel: bool = False) -> Document:

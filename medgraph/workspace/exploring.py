@@ -13,6 +13,7 @@ from medgraph.workspace.refreshing import settled_datasets
 from medgraph.workspace.session import Session
 
 _CONCEPT_PARAMETERS = ("concept", "from", "to")
+_CONCEPT_LISTS = ("with", "without")
 _DOCUMENT_PARAMETERS = ("document", "other")
 _NO_LIMIT = 2**31 - 1
 
@@ -45,6 +46,8 @@ def _prepare(session: Session, query: Query, given: dict[str, Any]) -> dict[str,
     values = query.bind(given)
     for key in set(_CONCEPT_PARAMETERS) & set(values):
         values[key] = find_concept(session, values[key])
+    for key in set(_CONCEPT_LISTS) & set(values):
+        values[key] = [find_concept(session, each) for each in values[key]]
     graphs: dict[str, list[str]] = {}
     for key in set(_DOCUMENT_PARAMETERS) & set(values):
         graphs.setdefault(find_document(session, values[key], values["dataset"]), []).append(values[key])

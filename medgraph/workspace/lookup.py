@@ -1,5 +1,6 @@
 """From what a user types to the dataset, document or concept that is meant."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,10 @@ from medgraph.errors import InputError
 from medgraph.workspace.readiness import ready
 from medgraph.workspace.session import Session
 from medgraph.workspace.vocabulary import current_vocabulary
+
+
+def as_list(values: str | Sequence[str]) -> list[str]:
+    return [values] if isinstance(values, str) else list(values)
 
 
 def find_dataset(session: Session, name: str | None) -> str:

@@ -7,15 +7,16 @@ from medgraph._util.arrays import fingerprint
 from medgraph._util.parallel import map_batches
 from medgraph._util.progress import track
 from medgraph._util.texts import in_batches
-from medgraph.classify.core.corpus import Corpus
+from medgraph.classify.core.corpus import concept_counts
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.vocabulary.index import rules_version
-from medgraph.graphs.matrices import Matrix
 from medgraph.store.cases import cases_are_outdated, link_cases
 from medgraph.store.connection import Step
 from medgraph.store.datasets import DatasetState, StoredDocument, read_page, read_state, write_state
-from medgraph.store.mentions import mention_writes
+from medgraph.store.mentions import Extracted, mention_writes
+from medgraph.store.record import FORMAT
+from medgraph.store.sentences import Sentences
 from medgraph.workspace.ingestion import finish_pending
 from medgraph.workspace.readiness import ready
 from medgraph.workspace.session import Session
@@ -64,7 +65,7 @@ class DatasetRefresher:
             extractor = current_extractor(self._session, state.extract_options)
             if state.extracted != _version(extractor):
                 # Neo4j is the slow end, so local worker processes would not pay.
-                counted = map_batches(_count, extractor, self.batches(state), scheduler, workers=1)
+                counted = map_batches(_extract, extractor, self.batches(state), scheduler, workers=1)
                 state = self._write(extractor, self._writes(extractor, counted))
             return Refreshed(state, extractor)
 
@@ -72,7 +73,7 @@ class DatasetRefresher:
         self,
         state: DatasetState,
         extractor: Extractor,
-        counted: Iterable[tuple[list[StoredDocument], dict[str, Matrix]]],
+        counted: Iterable[tuple[list[StoredDocument], Extracted]],
     ) -> DatasetState:
         """As `refresh`, for a caller that has extracted every document in this state itself."""
         writes = list(self._writes(extractor, counted))
@@ -113,10 +114,10 @@ class DatasetRefresher:
         return steps
 
     def _writes(
-        self, extractor: Extractor, counted: Iterable[tuple[list[StoredDocument], dict[str, Matrix]]]
+        self, extractor: Extractor, counted: Iterable[tuple[list[StoredDocument], Extracted]]
     ) -> Iterator[list[Step]]:
-        for documents, counts in counted:
-            yield from mention_writes(self._name, documents, counts, extractor.vocabulary)
+        for documents, extracted in counted:
+            yield from mention_writes(self._name, documents, extracted, extractor.vocabulary)
 
     def _write(self, extractor: Extractor, writes: Iterable[list[Step]]) -> DatasetState:
         database = self._session.database
@@ -124,6 +125,7 @@ class DatasetRefresher:
             database, self._name, extracted=None
         )  # until all are written, they are no one extractor's
         database.write_all(writes)
+        database.run("dataset/cover", dataset=self._name)
         write_state(database, self._name, extracted=_version(extractor))
         return self._state()
 
@@ -144,8 +146,9 @@ def settled_datasets(session: Session) -> list[str]:
 
 
 def _version(extractor: Extractor) -> str:
-    return fingerprint(extractor.fingerprint, rules_version())
+    return fingerprint(extractor.fingerprint, rules_version(), FORMAT)
 
 
-def _count(extractor: Extractor, documents: list[StoredDocument]) -> dict[str, Matrix]:
-    return Corpus.read(extractor, [document.text for document in documents], words=False).counts
+def _extract(extractor: Extractor, documents: list[StoredDocument]) -> Extracted:
+    reading = extractor.read([document.text for document in documents])
+    return Extracted(concept_counts(reading), Sentences.of_reading(reading))

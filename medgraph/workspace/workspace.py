@@ -17,6 +17,7 @@ from medgraph.loader.documents import DocumentSource, ReadOptions
 from medgraph.settings import Credentials
 from medgraph.workspace import lookup
 from medgraph.workspace.administration import Administration, finish_migration
+from medgraph.workspace.lookup import as_list
 from medgraph.workspace.session import Session
 from medgraph.workspace.vocabulary import current_extractor, current_vocabulary
 
@@ -569,6 +570,68 @@ class Workspace:
         from medgraph.workspace.curation import Curator
 
         return Curator(self._session, by)
+
+    def cohort(
+        self,
+        with_: str | Sequence[str] = (),
+        without: str | Sequence[str] = (),
+        *,
+        dataset: "Dataset | str | None" = None,
+        any_of: bool = False,
+        by: str | None = None,
+        where: str | Sequence[str] = (),
+        sections: str | Sequence[str] = (),
+        only: str | Sequence[str] = (),
+        also: str | Sequence[str] = (),
+        exclude: str | Sequence[str] = (),
+    ) -> list[dict[str, Any]]:
+        """Find the documents or patients with some concepts and without others.
+
+        A concept is given by id, source code or name, and stands for all under it too.
+
+        Parameters
+        ----------
+        with_ : str or list of str
+            Concepts that each need a mention which counts: by default, an affirmed one.
+        without : str or list of str
+            Concepts that must have no affirmed mention, in any section.
+        dataset : Dataset or str, optional
+            Not needed if there is only one.
+        any_of : bool
+            One concept of `with_` is enough.
+        by : str, optional
+            A column, such as the patient. The notes that share its value are one case.
+        where : str or list of str
+            Only notes that meet these conditions are read, such as "site=north", "age>=65" or "date<2024-01-01".
+        sections : str or list of str
+            Only mentions in these sections count.
+        only : str or list of str
+            Only mentions with these flags count, such as "family".
+        also : str or list of str
+            Mentions that are "negated", "family" or "hypothetical" count too.
+        exclude : str or list of str
+            Mentions that are "uncertain" or "historical" do not count.
+
+        Returns
+        -------
+        list of dict
+            Each case's `id`, and the `documents`, `concepts` and `sentences` that put it there.
+        """
+        from medgraph.workspace.cohorts import CohortRequest, find_cohort
+
+        request = CohortRequest(
+            with_=as_list(with_),
+            without=as_list(without),
+            any_of=any_of,
+            by=by,
+            where=as_list(where),
+            sections=as_list(sections),
+            only=as_list(only),
+            also=as_list(also),
+            exclude=as_list(exclude),
+        )
+        name = dataset if dataset is None or isinstance(dataset, str) else dataset.name
+        return find_cohort(self._session, name, request)
 
     def query(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Run a query of the library.

@@ -206,8 +206,9 @@ def test_no_bulk_query_scans_for_each_row(workspace, notes_file, plan_of, filled
 
 
 def test_walks_through_the_hierarchy_visit_each_concept_once(dataset, plan_of):
-    for name in ("ancestors", "descendants", "documents_under"):
-        assert "Pruning" in " ".join(plan_of(query(name).text, **query(name).bind({"concept": "D1"}))), name
+    for name in ("ancestors", "descendants", "documents_under", "cohort"):
+        walks = [step for step in plan_of(query(name).text) if "VarLength" in step]
+        assert walks and all("Pruning" in step for step in walks), name
 
 
 def test_documents_under_counts_every_flag(workspace):

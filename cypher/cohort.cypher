@@ -1,0 +1,52 @@
+// The documents, or cases, with some concepts and without others, each with the sentences that put it there.
+// $dataset: the dataset's name
+// $with = []: concept ids. A mention of anything under a concept counts for it
+// $need = "all": or "any" of $with
+// $without = []: concept ids. An affirmed mention of one, in any section, rules a case out
+// $sections = []: only mentions in these sections count for $with
+// $flags = []: only mentions that have all of these flags count for $with
+// $not_flags = ["negated", "family", "hypothetical"]: mentions that have one of these do not
+// $cases = {}: by document id, the case that it belongs to. Others are left out. By default each is its own case
+// $limit = 100: how many cases
+MATCH (dataset:Dataset {name: $dataset})
+// The walk down keeps to what is mentioned or above a mention, so a large vocabulary does not slow it.
+WITH dataset, COLLECT { MATCH (dataset)-[:COVERS|IS_A*1..101]->(above) RETURN DISTINCT above } AS in_use,
+     size(keys($cases)) > 0 AS has_cases
+CALL (dataset, in_use) {
+  UNWIND [id IN $with | {top: id, wanted: true}] + [id IN $without | {top: id, wanted: false}] AS criterion
+  CALL (criterion, in_use) {
+    MATCH path = (start:Concept {id: criterion.top})<-[:IS_A*0..100]-(below) USING INDEX SEEK start:Concept(id)
+    WHERE none(link IN relationships(path) WHERE coalesce(link.retired, false)) AND all(step IN nodes(path) WHERE step IN in_use)
+    RETURN DISTINCT below
+  }
+  MATCH (below)<-[mention:MENTIONS]-(d)
+  WHERE (criterion.wanted OR mention.count > 0) AND d.dataset = $dataset
+  RETURN d, criterion.top AS top, criterion.wanted AS wanted, collect(below.id) AS ids, collect(below.name) AS names
+  UNION ALL
+  MATCH (dataset)<-[:IN]-(d:Document) WHERE $with = []
+  RETURN d, null AS top, true AS wanted, [] AS ids, [] AS names
+}
+WITH d, top, wanted, ids, names, CASE WHEN has_cases THEN $cases[d.id] ELSE d.id END AS case_id WHERE case_id IS NOT NULL
+WITH d, top, wanted, ids, names, case_id, CASE WHEN wanted AND ids <> [] THEN d.mention_concepts ELSE [] END AS mentioned
+WITH d, top, wanted, ids, names, case_id, mentioned, [
+  at IN range(0, size(mentioned) - 1) WHERE mentioned[at] IN ids
+  | {at: at, context: split(d.contexts[d.mention_contexts[at]], ' ')}
+] AS mentions
+WITH top, wanted, case_id, [
+  mention IN mentions
+  WHERE ($sections = [] OR mention.context[0] IN $sections)
+    AND all(flag IN $flags WHERE flag IN mention.context[1..])
+    AND none(flag IN $not_flags WHERE flag IN mention.context[1..] AND NOT flag IN $flags)
+  | {d: d, at: mention.at, name: head([n IN range(0, size(ids) - 1) WHERE ids[n] = mentioned[mention.at] | names[n]])}
+] AS evidence
+WITH case_id, collect(evidence) AS evidence, count(CASE WHEN NOT wanted THEN 1 END) AS against,
+     count(DISTINCT CASE WHEN evidence <> [] THEN top END) AS met
+WHERE against = 0 AND ($with = [] OR met >= CASE $need WHEN 'any' THEN 1 ELSE COUNT { UNWIND $with AS id RETURN DISTINCT id } END)
+WITH case_id, evidence ORDER BY size(case_id), case_id LIMIT $limit
+CALL (evidence) {
+  UNWIND evidence AS some UNWIND some AS mention
+  WITH mention.d AS d, mention.at AS at, mention.name AS name ORDER BY d.position, at
+  RETURN collect(DISTINCT d.id) AS documents, collect(DISTINCT name) AS concepts,
+         collect(DISTINCT trim(substring(d.text, d.sentence_starts[at], d.sentence_lengths[at]))) AS sentences
+}
+RETURN case_id AS id, documents, concepts, sentences
