@@ -20,33 +20,38 @@ CALL (dataset, in_use) {
     RETURN DISTINCT below
   }
   MATCH (below)<-[mention:MENTIONS]-(d)
-  WHERE (criterion.wanted OR mention.count > 0) AND d.dataset = $dataset
+  WHERE d.dataset = $dataset AND (criterion.wanted OR mention.count > 0)
   RETURN d, criterion.top AS top, criterion.wanted AS wanted, collect(below.id) AS ids, collect(below.name) AS names
   UNION ALL
   MATCH (dataset)<-[:IN]-(d:Document) WHERE $with = []
   RETURN d, null AS top, true AS wanted, [] AS ids, [] AS names
 }
 WITH d, top, wanted, ids, names, CASE WHEN has_cases THEN $cases[d.id] ELSE d.id END AS case_id WHERE case_id IS NOT NULL
-WITH d, top, wanted, ids, names, case_id, CASE WHEN wanted AND ids <> [] THEN d.mention_concepts ELSE [] END AS mentioned
-WITH d, top, wanted, ids, names, case_id, mentioned, [
-  at IN range(0, size(mentioned) - 1) WHERE mentioned[at] IN ids
-  | {at: at, context: split(d.contexts[d.mention_contexts[at]], ' ')}
-] AS mentions
-WITH top, wanted, case_id, [
-  mention IN mentions
-  WHERE ($sections = [] OR mention.context[0] IN $sections)
-    AND all(flag IN $flags WHERE flag IN mention.context[1..])
-    AND none(flag IN $not_flags WHERE flag IN mention.context[1..] AND NOT flag IN $flags)
-  | {d: d, at: mention.at, name: head([n IN range(0, size(ids) - 1) WHERE ids[n] = mentioned[mention.at] | names[n]])}
-] AS evidence
-WITH case_id, collect(evidence) AS evidence, count(CASE WHEN NOT wanted THEN 1 END) AS against,
-     count(DISTINCT CASE WHEN evidence <> [] THEN top END) AS met
+// Each of a document's lists is read once, as Neo4j would fetch it again for every entry.
+CALL (d, wanted, ids, names) {
+  WITH d WHERE wanted AND ids <> []
+  WITH d.mention_concepts AS mentioned, d.mention_contexts AS numbers, [
+    context IN [each IN d.contexts | split(each, ' ')]
+    | ($sections = [] OR context[0] IN $sections)
+      AND all(flag IN $flags WHERE flag IN tail(context))
+      AND none(flag IN tail(context) WHERE flag IN $not_flags AND NOT flag IN $flags)
+  ] AS counts
+  UNWIND range(0, size(ids) - 1) AS n
+  WITH ids[n] AS id, names[n] AS name, mentioned, numbers, counts
+  UNWIND [at IN range(0, size(mentioned) - 1) WHERE mentioned[at] = id AND counts[numbers[at]]] AS at
+  RETURN collect({at: at, name: name}) AS mentions
+}
+WITH case_id, collect(CASE WHEN mentions <> [] THEN {d: d, mentions: mentions} END) AS evidence,
+     count(CASE WHEN NOT wanted THEN 1 END) AS against, count(DISTINCT CASE WHEN mentions <> [] THEN top END) AS met
 WHERE against = 0 AND ($with = [] OR met >= CASE $need WHEN 'any' THEN 1 ELSE COUNT { UNWIND $with AS id RETURN DISTINCT id } END)
 WITH case_id, evidence ORDER BY size(case_id), case_id LIMIT $limit
 CALL (evidence) {
-  UNWIND evidence AS some UNWIND some AS mention
-  WITH mention.d AS d, mention.at AS at, mention.name AS name ORDER BY d.position, at
-  RETURN collect(DISTINCT d.id) AS documents, collect(DISTINCT name) AS concepts,
-         collect(DISTINCT trim(substring(d.text, d.sentence_starts[at], d.sentence_lengths[at]))) AS sentences
+  UNWIND evidence AS some
+  WITH some.d AS d, some.mentions AS mentions
+  WITH d.id AS document, d.position AS position, d.text AS text, d.sentence_starts AS starts, d.sentence_lengths AS lengths, mentions
+  UNWIND mentions AS mention
+  WITH document, position, mention, trim(substring(text, starts[mention.at], lengths[mention.at])) AS sentence
+  ORDER BY position, mention.at
+  RETURN collect(DISTINCT document) AS documents, collect(DISTINCT mention.name) AS concepts, collect(DISTINCT sentence) AS sentences
 }
 RETURN case_id AS id, documents, concepts, sentences
