@@ -300,7 +300,7 @@ class Curator:
         list of dict
             In a stable order. A `dormant` one has lost its concept or its note.
         """
-        settled_datasets(self._session)
+        settled_datasets(self._session, pass_over_stuck=True)
         return read_edits(self._session.database)
 
     def undo(self, ids: str | Sequence[str] = (), why: str | None = None) -> list[Edit]:
@@ -371,6 +371,8 @@ class Curator:
             placed = [(line, here.place(edit)) for line, edit in lines]
             usable = [edit for _, edit in placed if edit]
             apply_edits(self._session.database, "add", usable)
+            for dataset in {edit["dataset"] for edit in usable if "dataset" in edit}:
+                self._session.database.run("codes/link_labels", dataset=dataset)
         return {"imported": len(usable), "skipped": [line for line, edit in placed if not edit]}
 
     def _vocabulary(self) -> Vocabulary:

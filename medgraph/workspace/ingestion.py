@@ -139,7 +139,7 @@ class _Ingest:
 
     def _state(self) -> DatasetState | None:
         state = read_state(self._database, self._name)
-        if state and state.pending and (self._request.mode != "match" or _can_finish(self._session, state)):
+        if state and state.pending and (self._request.mode != "match" or can_finish(self._session, state)):
             return finish_pending(self._session, state)
         if state is None and self._follows_file:
             return self._before_renaming()
@@ -302,7 +302,7 @@ def _plan_of(state: DatasetState) -> _Plan:
     return _Plan(**orjson.loads(state.pending or ""))
 
 
-def _can_finish(session: Session, state: DatasetState) -> bool:
+def can_finish(session: Session, state: DatasetState) -> bool:
     if state.pending == DELETING:
         return True
     path = _kept_spool(session, state.name)
@@ -311,7 +311,7 @@ def _can_finish(session: Session, state: DatasetState) -> bool:
 
 def finish_pending(session: Session, state: DatasetState) -> DatasetState | None:
     """Complete an ingest or a deletion, and give the dataset's state after it. The caller holds the write lock."""
-    if not _can_finish(session, state):
+    if not can_finish(session, state):
         raise DatabaseError(f"Ingesting {state.name} did not finish. Run `medgraph ingest` for it again.")
     kept = _kept_spool(session, state.name)
     if state.pending == DELETING:

@@ -17,7 +17,7 @@ from medgraph.store.datasets import DatasetState, StoredDocument, read_page, rea
 from medgraph.store.mentions import Extracted, mention_writes
 from medgraph.store.record import FORMAT
 from medgraph.store.sentences import Sentences
-from medgraph.workspace.ingestion import finish_pending
+from medgraph.workspace.ingestion import can_finish, finish_pending
 from medgraph.workspace.readiness import ready
 from medgraph.workspace.session import Session
 from medgraph.workspace.vocabulary import current_extractor
@@ -130,18 +130,25 @@ class DatasetRefresher:
         return self._state()
 
 
-def settled_datasets(session: Session) -> list[str]:
-    """The names of all datasets, after each is settled and any interrupted deletion is finished."""
+def settled_datasets(session: Session, pass_over_stuck: bool = False) -> list[str]:
+    """The names of all datasets, after each is settled and any interrupted deletion is finished.
+
+    An ingest is stuck if it was interrupted on another machine, which has the file to finish it from.
+    """
     ready(session)
-    database = session.database
+    database, names = session.database, []
     for name in database.value("dataset/names"):
-        if (state := read_state(database, name)) and state.pending:
+        state = read_state(database, name)
+        if state and state.pending:
             with session.writing():
-                if (state := read_state(database, name)) and state.pending:
-                    finish_pending(session, state)
-    names = list(database.value("dataset/names"))
-    for name in names:
-        DatasetRefresher(session, name).settle()
+                state = read_state(database, name)  # the writer that had the lock may have finished it
+                if state and state.pending and pass_over_stuck and not can_finish(session, state):
+                    continue
+                if state and state.pending:
+                    state = finish_pending(session, state)
+        if state:
+            DatasetRefresher(session, name).settle()
+            names.append(name)
     return names
 
 

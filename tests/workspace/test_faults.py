@@ -3,6 +3,7 @@
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ import neo4j
 import pytest
 
 from medgraph import KernelClassifier, Workspace, load_model
+from medgraph.errors import DatabaseError
 
 INTERRUPTED = """
 import os, signal, sys
@@ -103,6 +105,18 @@ def test_while_a_label_follows_its_note(workspace, dataset, notes_file, query):
         ("h1", ["heart"]),
     ]
     assert [edit["document"] for edit in workspace.curator().edits()] == ["h2"]
+
+
+def test_an_ingest_that_only_another_machine_can_finish(workspace, dataset, notes_file):
+    workspace.curator().label("h1", "lung")
+    notes_file.write_text(notes_file.read_text().replace("h2,", "new,"))
+    interrupt("medgraph", "dataset/vanished", "ingest", notes_file, "--dataset", "notes")
+    shutil.rmtree(workspace.home / "spool")
+    with pytest.raises(DatabaseError, match="did not finish"):
+        dataset.documents()
+    assert len(workspace.curator().edits()) == 1
+    documents = workspace.ingest(notes_file, "notes").documents()
+    assert (len(documents), documents[0].labels, documents[1].id) == (12, ["lung"], "new")
 
 
 @pytest.mark.parametrize("victim", VICTIMS)
