@@ -54,7 +54,7 @@ def find_cohort(session: Session, dataset: str | None, request: CohortRequest) -
     if both := set(request.exclude) & {*request.only, *request.also}:
         raise InputError(f"The flag {min(both)} is both asked for and excluded. Choose one.")
     name = find_dataset(session, dataset)
-    parameters = {
+    parameters: dict[str, Any] = {
         "dataset": name,
         "with": list(request.with_),
         "need": "any" if request.any_of else "all",
