@@ -74,19 +74,26 @@ class NameIndex:
 
     def find(self, passages: Passages, hierarchy: Hierarchy | None) -> Matches:
         held = self._held(passages, hierarchy)
-        rare, common = self._parts
-        partial = held @ rare
-        passage, name, coverage = entry_rows(partial), partial.indices, partial.data
-        at_most = coverage + common.sum(axis=1).take(name)
-        hopeful = np.flatnonzero(at_most >= self.least_coverage.take(name))
-        passage, name, coverage = passage[hopeful], name[hopeful], coverage[hopeful]
+        by_rare_keys = held @ self._parts[0]
+        passage, name = entry_rows(by_rare_keys), by_rare_keys.indices
+        enough, coverage = self._with_common_keys(held, passage, name, by_rare_keys.data)
+        return self._described(passages, held, passage[enough], name[enough], coverage)
 
-        match, entries = spread(common.indptr[name], np.diff(common.indptr).take(name))
-        coverage += np.bincount(
-            match, sample(held, passage[match], common.indices[entries]) * common.data[entries], len(name)
-        )
-        enough = np.flatnonzero(coverage >= self.least_coverage.take(name))
-        return self._described(passages, held, passage[enough], name[enough], coverage[enough])
+    def _with_common_keys(
+        self, held: Matrix, passage: np.ndarray, name: np.ndarray, coverage: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The candidates that have enough of their name, and how much. Most fail at their first further key."""
+        common = self._parts[1]
+        at_most, least = coverage + common.sum(axis=1).take(name), self.least_coverage.take(name)
+        entry, end = common.indptr[name], common.indptr[name + 1]
+        pending = np.flatnonzero((at_most >= least) & (entry < end))
+        while len(pending):
+            at = entry[pending]
+            at_most[pending] -= (1 - sample(held, passage[pending], common.indices[at])) * common.data[at]
+            entry[pending] += 1
+            pending = pending[(at_most[pending] >= least[pending]) & (at + 1 < end[pending])]
+        enough = np.flatnonzero(at_most >= least)
+        return enough, at_most[enough]
 
     def _described(
         self, passages: Passages, held: Matrix, passage: np.ndarray, name: np.ndarray, coverage: np.ndarray
