@@ -36,29 +36,31 @@ class Annif:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def train(self, documents: list[dict[str, Any]], codes: CodeSet) -> Cost:
-        """Loading the vocabulary is not counted."""
+    def train(self, documents: list[dict[str, Any]], codes: CodeSet) -> tuple[Cost, Cost]:
+        """The cost of loading the vocabulary, and that of training."""
         (self._folder / "projects.cfg").write_text(_PROJECTS)
         self._train_sentence_splitter([document["text"] for document in documents])
         labels = {label for document in documents for label in document["labels"]}
-        self._run("load-vocab", "codes", self._skos(codes, labels))
+        loading = self._run("load-vocab", "codes", self._skos(codes, labels))
         rows = (
             {"text": each["text"], "subjects": [{"uri": _uri(label)} for label in each["labels"]]}
             for each in documents
         )
         corpus = write(self._folder / "train.jsonl", rows)
         first, second = (self._run("train", project, corpus) for project in ("omikuji", "mllm"))
-        return Cost(
+        return loading, Cost(
             first.seconds + second.seconds, first.cpu + second.cpu, max(first.megabytes, second.megabytes)
         )
 
-    def predict(self, texts: list[str]) -> tuple[list[dict[str, float]], Cost]:
-        """Each text's scores by label."""
+    def predict(self, texts: list[str], project: str) -> tuple[list[dict[str, float]], Cost]:
+        """Each text's scores by label, from `omikuji`, `mllm` or `both`."""
         corpus, output = (
             write(self._folder / "test.jsonl", ({"text": text} for text in texts)),
             self._folder / "out.jsonl",
         )
-        cost = self._run("index", "both", corpus, "--limit=100", "--no-include-doc", f"--output={output}")
+        cost = self._run(
+            "index", project, corpus, "--force", "--limit=100", "--no-include-doc", f"--output={output}"
+        )
         ranked = [
             {unquote(each["uri"].removeprefix(_BASE)): each["score"] for each in row["results"]}
             for row in read(output)
@@ -82,9 +84,11 @@ class Annif:
 
     def _train_sentence_splitter(self, texts: list[str]) -> None:
         """Annif would download one. This one learns from the training texts, so the run needs no network."""
+        import nltk
         from nltk.tokenize.punkt import PunktTrainer, save_punkt_params
 
-        (target := self._folder / "nltk/tokenizers/punkt_tab/english").mkdir(parents=True)
+        nltk.data.path.append(str(self._folder / "nltk"))  # NLTK writes only to its data folders
+        (target := self._folder / "nltk/tokenizers/punkt_tab/english").mkdir(0o700, parents=True)
         save_punkt_params(PunktTrainer("\n\n".join(texts[:2000])).get_params(), str(target))
 
     def _skos(self, codes: CodeSet, labels: set[str]) -> Path:

@@ -3,13 +3,13 @@
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
 
 from benchmarks.annif_peer import Annif
-from benchmarks.common import Cost, Tables, make_task, medgraph, read, scratch_workspace
+from benchmarks.common import Cost, Tables, make_task, medgraph, read, scratch_workspace, write
 from medgraph import GraphClassifier
 from medgraph.classify.core.training_set import code_id
 from medgraph.evaluation.run import evaluate
@@ -64,17 +64,51 @@ def _evaluated(data: Path, folder: str, methods: list[str]) -> dict[str, dict[st
     }
 
 
-def _commands(folder: Path, code_set: str, scratch: Path) -> tuple[list[dict[str, Any]], Cost, Cost, float]:
-    """`train` on a new dataset, with the server's CPU time added, and `predict`. Then the model's megabytes."""
+class _Commands(NamedTuple):
+    loading: Cost  # the code set, once for each home
+    training: Cost  # on a new dataset
+    predicting: Cost
+    megabytes: float  # of the model
+    records: list[dict[str, Any]]
+
+
+def _commands(folder: Path, code_set: str, scratch: Path) -> _Commands:
     model, output = scratch / "model", scratch / "predictions.jsonl"
     with scratch_workspace() as workspace:
         workspace.load_ontology()
         server = psutil.Process(workspace.db.status()["pid"])
-        before = sum(server.cpu_times()[:2])
-        training = medgraph(workspace.home, "train", folder / "train.jsonl", "--codes", code_set, "-o", model)
-        training = training._replace(cpu=training.cpu + sum(server.cpu_times()[:2]) - before)
+
+        def with_the_servers_time(*arguments: Any) -> Cost:
+            before = sum(server.cpu_times()[:2])
+            cost = medgraph(workspace.home, *arguments, "--codes", code_set)
+            return cost._replace(cpu=cost.cpu + sum(server.cpu_times()[:2]) - before)
+
+        loading = with_the_servers_time(
+            "ingest", write(scratch / "one.jsonl", read(folder / "train.jsonl")[:1])
+        )
+        training = with_the_servers_time("train", folder / "train.jsonl", "-o", model)
     predicting = medgraph(scratch, "predict", model, folder / "test.jsonl", "--top=100", "-o", output)
-    return read(output), training, predicting, model.stat().st_size / 1e6
+    return _Commands(loading, training, predicting, model.stat().st_size / 1e6, read(output))
+
+
+def _best_mixture(first: Ranked, second: Ranked, truth: Sequence[set[str]]) -> tuple[list[set[str]], Ranked]:
+    """Annif gets the weights and the threshold that are best on the test set."""
+    mixtures = [
+        [
+            {
+                label: weight * one.get(label, 0) + (1 - weight) * other.get(label, 0)
+                for label in {*one, *other}
+            }
+            for one, other in zip(first, second, strict=True)
+        ]
+        for weight in np.arange(0.1, 1, 0.1)
+    ]
+    ranked = max(mixtures, key=lambda mixture: _mean_average_precision(mixture, truth))
+    by_threshold = (
+        [{label for label, score in scores.items() if score >= threshold} for scores in ranked]
+        for threshold in np.arange(0.02, 0.8, 0.02)
+    )
+    return max(by_threshold, key=lambda given: _micro_f1(given, truth)), ranked
 
 
 def _race(data: Path, corpus: str) -> tuple[list[dict[str, str]], list[dict[str, str]]]:
@@ -91,18 +125,13 @@ def _race(data: Path, corpus: str) -> tuple[list[dict[str, str]], list[dict[str,
     texts, truth = [each["text"] for each in test], [set(each["labels"]) for each in test]
     with tempfile.TemporaryDirectory() as scratch:
         annif = Annif(Path(scratch))
-        their_training = annif.train(train, codes)
-        theirs, their_predicting = annif.predict(texts)
-        records, training, predicting, size = _commands(data / name, code_set, Path(scratch))
-        their_size = annif.megabytes()
-
-    # Annif gets the threshold that is best on the test set; medgraph keeps the one that it chose in training.
-    by_threshold = (
-        [{label for label, score in scores.items() if score >= threshold} for scores in theirs]
-        for threshold in np.arange(0.02, 0.8, 0.02)
-    )
-    their_labels = max(by_threshold, key=lambda given: _micro_f1(given, truth))
-    given, ranked = _of_records(records)
+        their_loading, their_training = annif.train(train, codes)
+        (first, _), (second, _), (_, their_predicting) = (
+            annif.predict(texts, project) for project in ("omikuji", "mllm", "both")
+        )
+        their_size, ours = annif.megabytes(), _commands(data / name, code_set, Path(scratch))
+    their_labels, theirs = _best_mixture(first, second, truth)
+    given, ranked = _of_records(ours.records)
     seen = {label for each in train for label in each["labels"]}
 
     def new_codes(labels: Sequence[set[str]]) -> dict[str, str]:
@@ -117,10 +146,11 @@ def _race(data: Path, corpus: str) -> tuple[list[dict[str, str]], list[dict[str,
         "`graph`, no labelled document": _figures(*_of_records(untrained), truth),
     }
     costs = {
-        "`train`, CPU s": (their_training.cpu, training.cpu),
-        "`train`, peak MB": (their_training.megabytes, training.megabytes),
-        "Model, MB": (their_size, size),
-        f"`predict` {len(test):,} documents, CPU s": (their_predicting.cpu, predicting.cpu),
+        "Loading the code set, CPU s": (their_loading.cpu, ours.loading.cpu),
+        "`train`, CPU s": (their_training.cpu, ours.training.cpu),
+        "`train`, peak MB": (their_training.megabytes, ours.training.megabytes),
+        "Model, MB": (their_size, ours.megabytes),
+        f"`predict` {len(test):,} documents, CPU s": (their_predicting.cpu, ours.predicting.cpu),
     }
     return (
         [{"Corpus": corpus, "Method": method} | own for method, own in accuracy.items()],
