@@ -1,7 +1,7 @@
 """scikit-learn's classifier interface, once for all methods."""
 
 from abc import ABCMeta, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from os import PathLike
@@ -10,12 +10,15 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, check_random_state
+from sklearn.utils._param_validation import StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from medgraph._util.files import StrPath
 from medgraph._util.texts import as_texts
+from medgraph.classify import operating_point
+from medgraph.classify.core import weights
 from medgraph.classify.core.corpus import Corpus
-from medgraph.classify.core.decision import Decision
+from medgraph.classify.core.decision import Answers, Decision
 from medgraph.classify.core.scorer import Scorer
 from medgraph.classify.core.training_set import TrainingSet, require_two_classes
 from medgraph.classify.explanation import Explanation
@@ -23,7 +26,7 @@ from medgraph.classify.model import Model
 from medgraph.classify.targets import knowledge_for, read_targets
 from medgraph.classify.text_estimator import TextEstimator
 from medgraph.errors import InputError
-from medgraph.graphs.matrices import with_values
+from medgraph.graphs.matrices import entry_rows, with_values
 from medgraph.loader.code_sets import load_code_set
 from medgraph.ontology.code_set import CodeSet
 
@@ -39,18 +42,26 @@ class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
     _parameter_constraints: ClassVar[dict[str, Any]] = {
         **TextEstimator._parameter_constraints,
         "codes": [str, PathLike, CodeSet, None],
+        "class_weight": [Mapping, StrOptions({"balanced"}), None],
+        "positive": "no_validation",
+        "target": [str, None],
         "random_state": ["random_state"],
     }
     uses_words: ClassVar[bool] = False
     predicts_unseen_codes: ClassVar[bool] = False
     most_classes: ClassVar[int | None] = None  # for a method that keeps a table of features by classes
     codes: StrPath | CodeSet | None
+    class_weight: str | Mapping[Any, float] | None
+    positive: Any
+    target: str | None
     random_state: Any
 
     @abstractmethod
     def _train(self, task: TrainingSet, seed: int) -> Trained: ...
 
-    def fit(self, X: Iterable[str], y: Any = None, groups: Sequence[Any] | None = None) -> Self:
+    def fit(
+        self, X: Iterable[str], y: Any = None, groups: Sequence[Any] | None = None, sample_weight: Any = None
+    ) -> Self:
         """Learn from labelled texts.
 
         Parameters
@@ -63,6 +74,8 @@ class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
             anchors or, for `GraphClassifier`, codes, `y` is not needed.
         groups : sequence, optional
             Texts of one group, such as a patient, stay together in the inner folds.
+        sample_weight : array-like, optional
+            How much each text's mistakes count, beside the others'. A text of weight 0 is left out.
 
         Returns
         -------
@@ -78,7 +91,7 @@ class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
         targets = read_targets([None] * len(texts) if y is None else y)
         references, anchors = knowledge_for(targets, references, anchors)
         extractor = self._extractor()
-        task, _ = TrainingSet.build(
+        task, rows = TrainingSet.build(
             extractor,
             Corpus.read(extractor, texts, self.uses_words),
             targets.values,
@@ -88,6 +101,13 @@ class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
             range(targets.indicator_width),
             None if self.codes is None else load_code_set(self.codes),
         )
+        if sample_weight is not None:
+            given = weights.checked_weights(sample_weight, "sample_weight")
+            if len(given) != len(texts):
+                raise InputError(
+                    f"There are {len(texts):,} texts and {len(given):,} weights. Give one for each."
+                )
+            task = weights.weighted(task, given[rows])
         self.model_ = self.train(task)
         self.classes_ = np.array(self.model_.classes)
         self.indicator_output_ = targets.indicator_width > 0
@@ -110,7 +130,9 @@ class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
         texts = self._texts(X)
         chosen, probabilities, _ = self.model_.answers(texts)
         if not self.model_.multilabel:
-            return self.classes_[probabilities.argmax(axis=1)] if texts else self.classes_[:0]
+            columns = probabilities.argmax(axis=1) if texts else np.empty(0, np.intp)
+            columns[entry_rows(chosen)] = chosen.indices
+            return self.classes_[columns]
         given = with_values(chosen, np.ones(chosen.nnz, int))
         if self.indicator_output_:
             return given.toarray()
@@ -200,6 +222,15 @@ class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
         check_is_fitted(self)
         self.model_.save(path)
 
+    def _validate_params(self) -> None:
+        super()._validate_params()
+        if self.target is not None:
+            operating_point.Target.read(self.target)
+        elif self.positive is not None:
+            raise InputError(
+                "--positive names the label for a target. Give one, as in --target sensitivity=0.95."
+            )
+
     def _texts(self, X: Iterable[str]) -> list[str]:
         check_is_fitted(self)
         return as_texts(X, allow_missing=False)
@@ -255,7 +286,30 @@ class ConceptClassifier(ClassifierMixin, TextEstimator, metaclass=ABCMeta):
         self.check_class_count(len(task.labels.classes))
         if not self.predicts_unseen_codes:
             require_two_classes(task.labels.classes, has_none=task.labels.multilabel)
-        scorer, decision, facts = self._train(task, self._seed())
+        if self.class_weight is not None:
+            task = weights.weighted(task, weights.by_class(task.labels, self.class_weight))
+        if self.target is None:
+            return self._model(task, self._seed())
+        return self._model_for_target(task, operating_point.Target.read(self.target), self._seed())
+
+    def _model_for_target(self, task: TrainingSet, target: operating_point.Target, seed: int) -> Model:
+        def answer(part: TrainingSet, rows: np.ndarray) -> Answers:
+            return self._model(part, seed).answers(task.corpus.take(rows))
+
+        column = operating_point.positive_column(task, self.positive)
+        operating_point.check_size(task, column, target)
+        held_out = operating_point.held_out_answers(task, column, answer, seed)
+        threshold = operating_point.threshold_for(target, held_out)
+        model = self._model(task, seed)
+        facts = {"positive": model.classes[column], "target": str(target)}
+        return replace(
+            model,
+            decision=replace(model.decision, operating_point=(column, threshold)),
+            facts=model.facts | facts | operating_point.facts_of(held_out, threshold),
+        )
+
+    def _model(self, task: TrainingSet, seed: int) -> Model:
+        scorer, decision, facts = self._train(task, seed)
         classes = task.classes_and_codes if self.predicts_unseen_codes else task.labels.classes
         return Model(
             task.corpus.vocabulary,

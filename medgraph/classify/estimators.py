@@ -1,6 +1,6 @@
 """The three methods as scikit-learn estimators. A workspace trains through these same classes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -45,6 +45,12 @@ class GraphClassifier(ConceptClassifier):
         The SVMs' cost of an error.
     decay : float, default 0.9
         What a mention adds to an ancestor, for each hop. 0 leaves the hierarchy out.
+    class_weight : mapping or "balanced", optional
+        How much each label's documents count. One with several labels takes the largest weight.
+    positive : label, optional
+        The label that `target` is for.
+    target : str, optional
+        Set that label's threshold on held-out documents, as in `sensitivity=0.95`, `specificity=…` or `precision=…`.
     codes : str, path or CodeSet, optional
         The code set that the labels come from: `icd10cm`, `icd9cm`, `mesh` or an ontology's path.
     extract : ExtractOptions, optional
@@ -77,6 +83,9 @@ class GraphClassifier(ConceptClassifier):
         anchors: Knowledge = None,
         C: float = 1.0,
         decay: float = _GRAPH_DECAY,
+        class_weight: str | Mapping[Any, float] | None = None,
+        positive: Any = None,
+        target: str | None = None,
         codes: StrPath | CodeSet | None = None,
         extract: ExtractOptions | None = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -86,6 +95,9 @@ class GraphClassifier(ConceptClassifier):
         self.anchors = anchors
         self.C = C
         self.decay = decay
+        self.class_weight = class_weight
+        self.positive = positive
+        self.target = target
         self.codes = codes
         self.extract = extract
         self.random_state = random_state
@@ -109,6 +121,12 @@ class KernelClassifier(ConceptClassifier):
         The paper's x, which damps the links to added concepts.
     count_all : bool, default False
         Also count the mentions that are not affirmed, as the paper did.
+    class_weight : mapping or "balanced", optional
+        How much each label's documents count. One with several labels takes the largest weight.
+    positive : label, optional
+        The label that `target` is for.
+    target : str, optional
+        Set that label's threshold on held-out documents, as in `sensitivity=0.95`, `specificity=…` or `precision=…`.
     codes : str, path or CodeSet, optional
         The code set that the labels come from: `icd10cm`, `icd9cm`, `mesh` or an ontology's path.
     extract : ExtractOptions, optional
@@ -141,6 +159,9 @@ class KernelClassifier(ConceptClassifier):
         similarity: Similarity = SIMILARITY,
         reduction: float = REDUCTION,
         count_all: bool = False,
+        class_weight: str | Mapping[Any, float] | None = None,
+        positive: Any = None,
+        target: str | None = None,
         codes: StrPath | CodeSet | None = None,
         extract: ExtractOptions | None = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -150,6 +171,9 @@ class KernelClassifier(ConceptClassifier):
         self.similarity = similarity
         self.reduction = reduction
         self.count_all = count_all
+        self.class_weight = class_weight
+        self.positive = positive
+        self.target = target
         self.codes = codes
         self.extract = extract
         self.random_state = random_state
@@ -191,6 +215,12 @@ class PrototypeClassifier(ConceptClassifier):
         Scale vectors to length 1. By default only in the improved form.
     count_all : bool, default False
         Also count the mentions that are not affirmed.
+    class_weight : mapping or "balanced", optional
+        How much each label's documents count. One with several labels takes the largest weight.
+    positive : label, optional
+        The label that `target` is for.
+    target : str, optional
+        Set that label's threshold on held-out documents, as in `sensitivity=0.95`, `specificity=…` or `precision=…`.
     codes : str, path or CodeSet, optional
         The code set that the labels come from: `icd10cm`, `icd9cm`, `mesh` or an ontology's path.
     extract : ExtractOptions, optional
@@ -230,6 +260,9 @@ class PrototypeClassifier(ConceptClassifier):
         class_frequency: bool = False,
         unit_length: bool | None = None,
         count_all: bool = False,
+        class_weight: str | Mapping[Any, float] | None = None,
+        positive: Any = None,
+        target: str | None = None,
         codes: StrPath | CodeSet | None = None,
         extract: ExtractOptions | None = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -243,6 +276,9 @@ class PrototypeClassifier(ConceptClassifier):
         self.class_frequency = class_frequency
         self.unit_length = unit_length
         self.count_all = count_all
+        self.class_weight = class_weight
+        self.positive = positive
+        self.target = target
         self.codes = codes
         self.extract = extract
         self.random_state = random_state

@@ -33,7 +33,9 @@ def explain_reading(
     chosen = set(decision.answers(found, len(classes)).chosen.indices.tolist())
     given = [column for column in ranked if column in chosen]
 
-    best = next(iter(ranked), 0) if asked is None else asked
+    contested = decision.thresholds is None
+    # With a target, the one label that is given need not be the likeliest.
+    best = next(iter(given if contested and given else ranked), 0) if asked is None else asked
     others = [column for column in ranked if column != best]
     if asked is None:  # the runner-up is a label that was not given, if there is one
         others.sort(key=chosen.__contains__)
@@ -41,7 +43,6 @@ def explain_reading(
 
     traced = [column for column in dict.fromkeys([best, *others[:1], *given]) if column in weighed]
     shares = scorer.shares(corpus, reading, traced) if traced else Shares(np.empty(0))
-    contested = decision.thresholds is None
 
     def gathered(label: int, against: int | None) -> Gathering:
         own = shares.of_columns([traced.index(each) if each in traced else None for each in (label, against)])

@@ -7,7 +7,7 @@ import click
 
 from medgraph.classify.registry import DEFAULT_METHOD
 from medgraph.cli import options
-from medgraph.cli.models import knowledge_options, report_option, set_option
+from medgraph.cli.models import knowledge_options, report_option, set_option, target_option
 from medgraph.cli.options import listed, workspace
 from medgraph.cli.printing import plain, print_json, print_table
 
@@ -41,6 +41,7 @@ class _SeveralMethods(click.Command):
 @click.option(
     "--positive", metavar="LABEL", help="Lead with this label's F1, sensitivity, specificity and PPV."
 )
+@target_option
 @click.option(
     "--by", metavar="COLUMN", help="Also give figures for each value of this column, such as a site."
 )

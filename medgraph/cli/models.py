@@ -57,12 +57,19 @@ set_option = click.option(
     callback=_settings,
     help="A setting of the method, such as C=10.",
 )
+target_option = click.option(
+    "--target",
+    metavar="FIGURE=SHARE",
+    help="Set that label's threshold for a sensitivity, specificity or precision, as in sensitivity=0.95.",
+)
 
 
 @click.command()
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @click.option("--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, show_default=True)
 @set_option
+@click.option("--positive", metavar="LABEL", help="The label that --target is for.")
+@target_option
 @options.dataset
 @knowledge_options
 @options.documents(required=False)
@@ -77,7 +84,12 @@ def train(
     if not (source or any(how[name] for name in ("dataset", "references", "anchors", "codes"))):
         raise click.UsageError("Give a FILE, --dataset, --references, --anchors or --codes.")
     check_output(output, kind=MODEL)
-    parameters: dict[str, Any] = {"random_state": seed} | settings
+    parameters: dict[str, Any] = {
+        "random_state": seed,
+        "positive": how.pop("positive"),
+        "target": how.pop("target"),
+    }
+    parameters |= settings
     model = workspace().train(source, method, **how, **parameters)
     model.save(output)
     facts = {name: value for name, value in model.facts.items() if as_json or name != "trust"}

@@ -34,6 +34,7 @@ class Plan:
     split_by: str | None = None
     test_from: str | date | None = None
     positive: Any = None
+    target: str | None = None
     by: str | None = None
 
     @property
@@ -41,9 +42,13 @@ class Plan:
         """The methods to run, with the baseline among them."""
         return list(dict.fromkeys([*self.methods, BASELINE]))
 
+    def entrants(self) -> dict[str, Entrant]:
+        aim = {"positive": self.positive, "target": self.target} if self.target else {}
+        return entrants(self.names, {**self.settings, **aim})
+
     def check(self, has_references: bool, has_test: bool) -> None:
         """Refuse at once what can be refused before any document is read."""
-        for entrant in entrants(self.names, self.settings).values():
+        for entrant in self.entrants().values():
             if entrant.is_baseline and BASELINES[entrant.kind].needs_references and not has_references:
                 raise InputError(f"{entrant.kind} needs --references.")
         if self.folds < 2:
@@ -76,7 +81,7 @@ def evaluate_documents(
         protocol = _usual_protocol(task, plan.folds, test_size, plan.seed)
     tested = [documents[row] for row in np.sort(protocol.tested_rows)]
     strata = strata_of(tested, plan.by)
-    chosen = entrants(plan.names, plan.settings)
+    chosen = plan.entrants()
     result = _evaluate(
         task, [each.id for each in documents], chosen, protocol, plan.seed, plan.positive, strata
     )

@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from medgraph._util.label_spelling import label_key
 from medgraph.classify.core.labels import Labels
-from medgraph.errors import InputError
 
 # Where one answer is right this often, accuracy says little about the others.
 _DOMINANT = 2 / 3
@@ -22,20 +20,12 @@ def rare_class(labels: Labels) -> int | None:
 
 def positive_class(labels: Labels, named: Any = None) -> int | None:
     """The class that a yes-or-no task looks for: the one named, the only one, "yes", or the rare one."""
-    spellings = [str(label) for label in labels.classes]
-    keys = list(map(label_key, spellings))
     if named is not None:
-        if str(named) in spellings:
-            return spellings.index(str(named))
-        if label_key(str(named)) in keys:
-            return keys.index(label_key(str(named)))
-        raise InputError(
-            f"No document has the label {named!r}. Check --positive against {', '.join(spellings[:10])}."
-        )
-    if len(keys) == 1:
+        return labels.column_named(named)
+    if len(labels.classes) == 1:
         return 0
-    affirming = [column for column, label in enumerate(spellings) if label.casefold() in _YES]
-    if len(keys) == 2 and not labels.multilabel and len(affirming) == 1:
+    affirming = [column for column, label in enumerate(labels.classes) if str(label).casefold() in _YES]
+    if len(labels.classes) == 2 and not labels.multilabel and len(affirming) == 1:
         return affirming[0]
     return rare_class(labels)
 

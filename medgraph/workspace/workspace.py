@@ -373,7 +373,7 @@ class Workspace:
         extract : ExtractOptions, optional
             Those that are not at their default are laid over the dataset's.
         **parameters
-            Those of the method's estimator.
+            Those of the method's estimator, such as `positive` and `target`.
 
         Returns
         -------
@@ -400,6 +400,7 @@ class Workspace:
         test_from: str | date | None = None,
         settings: Mapping[str, Any] | None = None,
         positive: Any = None,
+        target: str | None = None,
         by: str | None = None,
         references: "Knowledge" = None,
         anchors: "Knowledge" = None,
@@ -433,6 +434,8 @@ class Workspace:
             Parameters, each for all of the methods that have it.
         positive : label, optional
             The label whose F1, sensitivity, specificity and PPV lead the result.
+        target : str, optional
+            As for the estimators, such as `sensitivity=0.95`. Each fold sets its own threshold.
         by : str, optional
             A column, such as the site, for each of whose values there are figures too.
         references : path, mapping or pairs, optional
@@ -466,7 +469,7 @@ class Workspace:
             source, dataset, references, anchors, group, read, extract, codes, roll_up
         )
         names = [methods] if isinstance(methods, str) else methods
-        plan = Plan(names, folds, seed, settings or {}, split_by, test_from, positive, by)
+        plan = Plan(names, folds, seed, settings or {}, split_by, test_from, positive, target, by)
         return training.evaluate(self._session, request, plan, test, store)
 
     def store_predictions(

@@ -81,6 +81,8 @@ class Decision:
     may_answer_none: bool = (
         False  # otherwise the best class is always given, as every training document had one
     )
+    # One class and a probability: it is given exactly where it reaches that, whatever the other classes have.
+    operating_point: tuple[int, float] | None = None
 
     def probabilities(self, scores: Scores) -> np.ndarray:
         """In the shape of `scores.values`."""
@@ -106,6 +108,22 @@ class Decision:
 
     def chosen(self, scores: Scores) -> np.ndarray:
         """In the shape of `scores.values`."""
+        if self.operating_point is None:
+            return self._usual_choice(scores)
+        column, threshold = self.operating_point
+        positive = scores.classes() == column
+        reached = positive & (self.probabilities(scores) >= threshold)
+        others = (
+            self._usual_choice(scores._replace(values=np.where(positive, -np.inf, scores.values))) & ~positive
+        )
+        if (
+            self.thresholds is not None
+        ):  # the best of the others is forced on no document that has a label now
+            others &= self._usual_choice(scores) | ~reached.any(axis=1, keepdims=True)
+            return np.asarray(reached | others)
+        return np.where(reached.any(axis=1, keepdims=True), reached, others)
+
+    def _usual_choice(self, scores: Scores) -> np.ndarray:
         best = np.arange(scores.values.shape[1]) == scores.values.argmax(axis=1)[:, None]
         if self.thresholds is None:
             return np.asarray(best)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from medgraph._util.label_spelling import label_key
 from medgraph._util.texts import is_missing
 from medgraph.errors import InputError
 from medgraph.graphs.matrices import Matrix, from_rows
@@ -18,6 +19,7 @@ class Labels:
     membership: Matrix  # documents by classes, with a 1 for each label
     multilabel: bool
     answered: np.ndarray  # False for an unlabelled document, and True for one to which no label applies
+    weights: np.ndarray | None = None  # how much each document counts, if not all alike
 
     @classmethod
     def of(cls, values: Iterable[Any], other_classes: Iterable[Any] = ()) -> Self:
@@ -51,6 +53,10 @@ class Labels:
         return np.bincount(self.membership.indices, minlength=len(self.classes))
 
     @property
+    def document_weights(self) -> np.ndarray:
+        return np.ones(len(self), np.float32) if self.weights is None else self.weights.astype(np.float32)
+
+    @property
     def labelled(self) -> np.ndarray:
         return np.flatnonzero(self.answered)
 
@@ -60,7 +66,8 @@ class Labels:
         return bool((self.answered & (np.diff(self.membership.indptr) == 0)).any())
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(self, membership=self.membership[rows], answered=self.answered[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, membership=self.membership[rows], answered=self.answered[rows], weights=weights)
 
     def of_classes(self, columns: np.ndarray) -> Self:
         classes = [self.classes[column] for column in columns]
@@ -69,6 +76,18 @@ class Labels:
     def columns(self, labels: Iterable[Any]) -> np.ndarray:
         column_of = {label: column for column, label in enumerate(self.classes)}
         return np.array([column_of[label] for label in labels], np.intp)
+
+    def column_named(self, label: Any, option: str = "--positive") -> int:
+        """The class that a user means, who may have typed it in another way."""
+        if label in self.classes:
+            return self.classes.index(label)
+        spellings = list(map(str, self.classes))
+        keys = list(map(label_key, spellings))
+        if label_key(str(label)) not in keys:
+            raise InputError(
+                f"No document has the label {label!r}. Check {option} against {', '.join(spellings[:10])}."
+            )
+        return keys.index(label_key(str(label)))
 
 
 def is_list(value: Any) -> bool:

@@ -30,15 +30,17 @@ def fit_stack(
     if not len(truth):
         return expected, np.zeros(classes)
     free = (truth.sum(axis=0) >= _OWN_OFFSET_FROM) & offsets
+    worth = labels.document_weights[:, None]
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         weights, own, shared = np.split(parameters, [views, views + classes])
         logits = scores @ weights + own * free + shared
         if labels.multilabel:
-            value, errors = (np.logaddexp(0, logits) - logits * truth).sum(), expit(logits) - truth
+            value = ((np.logaddexp(0, logits) - logits * truth) * worth).sum()
+            errors = (expit(logits) - truth) * worth
         else:
             logs = log_softmax(logits, axis=1)
-            value, errors = -logs[truth].sum(), np.exp(logs) - truth
+            value, errors = -(logs * worth)[truth].sum(), (np.exp(logs) - truth) * worth
         drift = prior_precision * (weights - expected)
         value += (drift @ (weights - expected) + _OFFSET_PENALTY * own @ own + shared @ shared / 100) / 2
         slopes = np.tensordot(errors, scores, 2) + drift, errors.sum(axis=0) * free + _OFFSET_PENALTY * own
@@ -73,13 +75,14 @@ def best_thresholds(
     Otherwise the columns are the places of shortlists, and the labels that they missed count too.
     """
     chosen = [probabilities >= threshold for threshold in _THRESHOLDS]
-    hits = np.array([(picked & truth).sum(axis=0) for picked in chosen])
-    given = np.array([picked.sum(axis=0) for picked in chosen])
+    worth = labels.document_weights.astype(float)
+    hits = np.array([worth @ (picked & truth) for picked in chosen])
+    given = np.array([worth @ picked for picked in chosen])
     towards_half = -1e-9 * np.abs(_THRESHOLDS - 0.5)
-    micro = hits.sum(axis=1) / (given.sum(axis=1) + labels.membership.nnz + 1e-9)
+    micro = hits.sum(axis=1) / (given.sum(axis=1) + worth @ np.diff(labels.membership.indptr) + 1e-9)
     overall = float(_THRESHOLDS[(micro + towards_half).argmax()])
     if not by_class:
         return [overall]
     sizes = truth.sum(axis=0)
-    own = _THRESHOLDS[(hits / (given + sizes + 1e-9) + towards_half[:, None]).argmax(axis=0)]
+    own = _THRESHOLDS[(hits / (given + worth @ truth + 1e-9) + towards_half[:, None]).argmax(axis=0)]
     return list(np.where(sizes >= _OWN_THRESHOLD_FROM, (own + overall) / 2, overall).tolist())

@@ -36,11 +36,11 @@ def fit_svm(
         warnings.filterwarnings("ignore", "The number of unique classes")
         if labels.multilabel:
             for column in contested:
-                svm.fit(features, labels.matrix[:, column])
+                svm.fit(features, labels.matrix[:, column], labels.weights)
                 weights[:, column], intercepts[column] = svm.coef_[0], svm.intercept_[0]
         else:
             svm.set_params(class_weight="balanced" if balanced else None).fit(
-                features, labels.matrix.argmax(axis=1)
+                features, labels.matrix.argmax(axis=1), labels.weights
             )
             signs = np.array([-1, 1]) if len(contested) == 2 else 1
             weights[:, contested], intercepts[contested] = svm.coef_.T * signs, svm.intercept_ * signs

@@ -27,9 +27,9 @@ def choose_cost(
         return costs[0], np.empty((0, len(task.labels.classes))), task.labels.take(np.empty(0, np.intp))
     score_with, truth = prepare(task.take(split[0]), task.corpus.take(split[1])), task.labels.take(split[1])
 
-    def right(scores: np.ndarray) -> int:
+    def right(scores: np.ndarray) -> float:
         if truth.multilabel:
-            return int(((scores > 0) == truth.matrix).sum())
-        return int(truth.matrix[np.arange(len(truth)), scores.argmax(axis=1)].sum())
+            return float(truth.document_weights @ ((scores > 0) == truth.matrix).sum(axis=1))
+        return float(truth.document_weights @ truth.matrix[np.arange(len(truth)), scores.argmax(axis=1)])
 
     return *max(((cost, score_with(cost)) for cost in costs), key=lambda trial: right(trial[1])), truth

@@ -7,6 +7,7 @@ from scipy import linalg, sparse
 
 from medgraph._util.progress import track
 from medgraph.classify.core.features import Counting
+from medgraph.classify.core.labels import Labels
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.graph.blocks import Block, scaled
 from medgraph.classify.graph.linear import Fold, LinearFit, LinearModel
@@ -24,18 +25,18 @@ _BATCH, _EPOCHS = 400, 3
 
 
 def fit_frequent_classes(task: TrainingSet, counting: Counting, cost: float, seed: int) -> LinearFit:
-    wide, membership = counting.matrices(task.corpus, _LENGTHS), task.labels.membership
+    wide, labels = counting.matrices(task.corpus, _LENGTHS), task.labels
     folds = []
     for train, test in track(list(task.inner_folds(seed)), "Frequent labels"):
-        model = _fit({kind: matrix[train] for kind, matrix in wide.items()}, membership[train], cost, seed)
+        model = _fit({kind: matrix[train] for kind, matrix in wide.items()}, labels.take(train), cost, seed)
         scores, _ = model.scores({kind: matrix[test] for kind, matrix in wide.items()}, len(test))
         folds.append(Fold(train, test, model.classes, scores))
-    return LinearFit(_fit(wide, membership, cost, seed), folds, {})
+    return LinearFit(_fit(wide, labels, cost, seed), folds, {})
 
 
-def _fit(wide: Mapping[str, Matrix], membership: Matrix, cost: float, seed: int) -> LinearModel:
-    size = membership.shape[0]
-    classes = _commonest(membership, _MOST_CLASSES, _FEWEST_DOCUMENTS)
+def _fit(wide: Mapping[str, Matrix], labels: Labels, cost: float, seed: int) -> LinearModel:
+    size = len(labels)
+    classes = _commonest(labels.membership, _MOST_CLASSES, _FEWEST_DOCUMENTS)
     if not len(classes):
         return LinearModel(classes, [], np.empty(0, np.float32))
     columns, scales, features = {}, {}, []
@@ -45,7 +46,9 @@ def _fit(wide: Mapping[str, Matrix], membership: Matrix, cost: float, seed: int)
         frequency = np.bincount(counts.indices, minlength=counts.shape[1])
         scales[kind] = (1 + np.log((1 + size) / (1 + frequency))).astype(np.float32)
         features.append(scaled(counts, scales[kind]) * np.float32(length))
-    weights, intercepts = _solve(sparse.hstack(features, "csr"), membership[:, classes], cost * _COST, seed)
+    weights, intercepts = _solve(
+        sparse.hstack(features, "csr"), labels.of_classes(classes), cost * _COST, seed
+    )
     by_kind = np.split(weights, np.cumsum([len(each) for each in columns.values()])[:-1])
     blocks = []
     for (kind, length), own in zip(_LENGTHS.items(), by_kind, strict=True):
@@ -60,22 +63,23 @@ def _commonest(matrix: Matrix, most: int, at_least: int) -> np.ndarray:
     return np.sort(columns[ranked[counts[ranked] >= at_least]])
 
 
-def _solve(features: Matrix, membership: Matrix, cost: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _solve(features: Matrix, labels: Labels, cost: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """Weights (features by classes) and intercepts of SVMs with a squared hinge loss.
 
     This is ascent on the dual, a batch of documents at a time. A batch's kernel is factorised once for all the
     classes, where liblinear would pass over the corpus again for each.
     """
+    membership = labels.membership
     size, width = membership.shape
     intercepts = (2 * membership.mean(axis=0) - 1).astype(np.float32)
     weights = np.zeros((features.shape[1], width), np.float32)
-    random, ridge = np.random.default_rng(seed), np.float32(1 / (2 * cost))
+    random, ridge = np.random.default_rng(seed), np.float32(1 / (2 * cost)) / labels.document_weights
     batches = []
     for rows in np.array_split(random.permutation(size), -(-size // _BATCH)):
         own = features[rows]
         used = Columns.used_in(own)
         transposed = Matrix(used.compact(own).T)
-        kernel = (transposed.T @ transposed).toarray() + ridge * np.eye(len(rows), dtype=np.float32)
+        kernel = (transposed.T @ transposed).toarray() + np.diag(ridge[rows])
         inverse = linalg.inv(kernel, assume_a="pos")
         batches.append((rows, own, used.keys, transposed, inverse, np.zeros((len(rows), width), np.float32)))
     for _ in range(_EPOCHS):
@@ -85,7 +89,7 @@ def _solve(features: Matrix, membership: Matrix, cost: float, seed: int) -> tupl
             scores = own @ weights + intercepts
             # A document beyond its margin is content with the score that it has.
             targets = signs * np.maximum(signs * scores, 1)
-            step = inverse @ (targets - scores - ridge * duals)
+            step = inverse @ (targets - scores - ridge[rows, None] * duals)
             duals += step
             weights[used] += transposed @ step
     return weights, intercepts

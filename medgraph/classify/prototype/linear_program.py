@@ -33,43 +33,57 @@ class _Program(NamedTuple):
     """The unknowns are the shared coefficients, each class's surplus over them, and each class's d0."""
 
     margins: sparse.csr_array  # from the unknowns to each constraint's margin
-    slack_count: int  # each slack serves equally many constraints, which follow one another
+    slack_costs: np.ndarray  # each slack serves equally many constraints, which follow one another
     costs: np.ndarray
     lower: np.ndarray
     upper: np.ndarray
 
     def shortfalls(self, unknowns: np.ndarray) -> np.ndarray:
         """Slacks by their constraints: how far each margin stays below 1."""
-        return np.asarray(1 - self.margins @ unknowns).reshape(self.slack_count, -1)
+        return np.asarray(1 - self.margins @ unknowns).reshape(len(self.slack_costs), -1)
 
 
-def solve(terms: np.ndarray, labels: Labels, per_class: bool, penalty: float = 0.0) -> Solution:
+def solve(
+    terms: np.ndarray, labels: Labels, per_class: bool, penalty: float = 0.0, balanced: bool = False
+) -> Solution:
     """`terms` is documents by classes by terms.
 
     With a `penalty`, each class's coefficients are the shared ones plus a surplus that costs so much a
-    unit, which keeps a small class from fitting its few documents.
+    unit, which keeps a small class from fitting its few documents. With `balanced` and several labels a
+    document, the few that have a label count as much together as all that lack it.
     """
     _, classes, width = terms.shape
-    program = _set_up(terms, labels, per_class, penalty)
+    program = _set_up(terms, labels, per_class, penalty, balanced)
     unknowns, slacks = _optimum(program)
     shared, surplus, start = np.split(unknowns, [width, width + classes * width])
     held = program.shortfalls(unknowns) < 1
     return Solution(shared + surplus.reshape(classes, width), start, float(held.mean()), float(slacks.sum()))
 
 
-def _set_up(terms: np.ndarray, labels: Labels, per_class: bool, penalty: float) -> _Program:
-    documents, classes, width = terms.shape
+def _set_up(terms: np.ndarray, labels: Labels, per_class: bool, penalty: float, balanced: bool) -> _Program:
+    _, classes, width = terms.shape
     # A surplus that costs nothing can do all that the shared coefficients do, so they stay at their least.
     most_shared = _LEAST_COEFFICIENT if per_class and not penalty else np.inf
     most_surplus = np.inf if per_class else 0
     sizes = [width, classes * width, classes]
     return _Program(
         margins=_margins(labels) @ _distances(terms),
-        slack_count=documents * classes if labels.multilabel else documents,
+        slack_costs=_slack_costs(labels, balanced),
         costs=np.repeat([penalty, penalty, 0], sizes),
         lower=np.repeat([_LEAST_COEFFICIENT, 0, -np.inf], sizes),
         upper=np.repeat([most_shared, most_surplus, np.inf], sizes),
     )
+
+
+def _slack_costs(labels: Labels, balanced: bool) -> np.ndarray:
+    worth = labels.document_weights.astype(float)
+    if not labels.multilabel:
+        return worth
+    costs = np.repeat(worth[:, None], len(labels.classes), axis=1)
+    if balanced:  # otherwise a rare label that no concept proves is cheapest never to give
+        share = (worth @ labels.matrix + 1) / (worth.sum() + 2)
+        costs *= np.where(labels.matrix, 1 - share, share) / (2 * np.sqrt(share * (1 - share)))
+    return costs.ravel()
 
 
 def _optimum(program: _Program) -> tuple[np.ndarray, np.ndarray]:
@@ -103,12 +117,12 @@ def _worst_left_out(shortfalls: np.ndarray, slacks: np.ndarray, active: np.ndarr
 
 def _exact_optimum(program: _Program, active: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The unknowns and the slacks for which margin + slack >= 1 holds in each active constraint."""
-    rows, count = np.flatnonzero(active), program.slack_count
+    rows, count = np.flatnonzero(active), len(program.slack_costs)
     own_slack = np.arange(len(rows)), rows // active.shape[1]
     slack_of = sparse.csr_array((np.ones(len(rows)), own_slack), (len(rows), count))
     lower, upper = np.append(program.lower, np.zeros(count)), np.append(program.upper, np.full(count, np.inf))
     result = linprog(
-        np.append(program.costs, np.ones(count)),
+        np.append(program.costs, program.slack_costs),
         A_ub=-sparse.hstack([program.margins[rows], slack_of]),
         b_ub=-np.ones(len(rows)),
         bounds=np.column_stack([lower, upper]),
@@ -129,7 +143,8 @@ def _smooth_optimum(program: _Program) -> np.ndarray:
         shortfalls_and_zero = np.pad(scaled.shortfalls(unknowns), ((0, 0), (0, 1)))
         pull = softmax(shortfalls_and_zero / _SMOOTHNESS, axis=1)
         slacks = shortfalls_and_zero.max(axis=1) - _SMOOTHNESS * np.log(pull.max(axis=1))
-        return slacks.sum() + scaled.costs @ unknowns, scaled.costs - pull[:, :-1].ravel() @ scaled.margins
+        loss = (slacks * program.slack_costs).sum() + scaled.costs @ unknowns
+        return loss, scaled.costs - (pull[:, :-1] * program.slack_costs[:, None]).ravel() @ scaled.margins
 
     bounds = np.column_stack([program.lower, program.upper]) * scale[:, None]
     start = np.clip(0, *bounds.T)

@@ -9,7 +9,7 @@ from scipy import sparse
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.decision import Decision
 from medgraph.classify.core.labels import Labels
-from medgraph.classify.core.stacking import calibrate
+from medgraph.classify.core.stacking import calibrate, fit_stack
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.prototype import linear_program
 from medgraph.classify.prototype.scorer import Prototypes, PrototypeScorer, PrototypeSpace, VectorWeighting
@@ -28,7 +28,7 @@ _MOST_DOCUMENTS, _MOST_CONSTRAINTS = 5000, 120_000
 _FEWEST_PER_CLASS = 5  # documents for the improved form to solve a program at all
 _EVEN_BELIEF_AT = 15  # documents a class
 _UNTRAINED = (0.0, 0.0, 1.0, 3.0)
-_UNTRAINED_SCALE = 10.0
+_UNTRAINED_SCALE, _USUAL_SCALE = 10.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -84,13 +84,25 @@ def train_prototype(
         decision = calibrate(scores, truth, _UNTRAINED_SCALE)
         return PrototypeScorer(space, untrained, np.zeros(classes)), decision, {}
 
-    solution = linear_program.solve(terms, truth, form.per_class, 0 if form.published else _PENALTY)
-    coefficients, start = solution[:2] if form.published else _tempered(solution, untrained, terms, truth)
+    if form.published:
+        solution = linear_program.solve(terms, truth, form.per_class)
+        coefficients, start = solution.coefficients, solution.start
+    else:
+        solution = linear_program.solve(terms, truth, form.per_class, _PENALTY, balanced=True)
+        coefficients, start = _tempered(solution, untrained, terms, truth)
+        if labels.multilabel:
+            start = start - _prevalence_offsets(-(terms * coefficients).sum(axis=2) - start, truth)
     scores = -(terms * coefficients).sum(axis=2) - start
     as_published = form.published and not labels.multilabel
-    decision = Decision("published", BETA) if as_published else calibrate(scores, truth, 2.0)
+    decision = Decision("published", BETA) if as_published else calibrate(scores, truth, _USUAL_SCALE)
     facts = {"constraints_held": round(solution.constraints_held, 4)}
     return PrototypeScorer(space, coefficients, start), decision, facts
+
+
+def _prevalence_offsets(scores: np.ndarray, truth: Labels) -> np.ndarray:
+    """What to add to each class's score, since the balanced program took every label to be as likely as not."""
+    scale, offsets = fit_stack(scores[:, :, None], truth, np.array([_USUAL_SCALE]))
+    return np.asarray(offsets / scale)
 
 
 def _tempered(
@@ -154,9 +166,9 @@ def prototype_space(frequencies: Matrix, labels: Labels, references: Matrix, for
     documents, texts = columns.compact(frequencies), columns.compact(references)
 
     # The documents without a label get no prototype, but a concept that they share is typical of no class.
-    membership = with_class_of_none(labels.matrix)
+    membership = with_class_of_none(labels.matrix) * labels.document_weights.astype(float)[:, None]
     texts.resize(membership.shape[1], len(columns))
-    sizes = np.maximum(membership.sum(axis=0), 1)
+    sizes = np.where(membership.any(axis=0), membership.sum(axis=0), 1)
     if len(labels):
         frequency_in_class = class_frequencies(documents, membership).astype(np.float64)
     else:

@@ -18,13 +18,14 @@ class Examples(NamedTuple):
     signals: np.ndarray  # with one more axis, for the signals
     listed: np.ndarray
     truth: np.ndarray
+    weights: np.ndarray  # one for each document
 
 
 def fit_network(
     examples: Examples, prior: Network, link: str, has_rest: bool, units: int, passes: int, seed: int
 ) -> Network:
     """By Adam. With `has_rest`, a softmax also has "a class that is not listed", whose score is 0."""
-    signals, listed, _ = examples
+    signals, listed = examples.signals, examples.listed
     if not listed.any():
         return prior
     random, width = np.random.default_rng(seed), signals.shape[2]
@@ -73,7 +74,7 @@ def _slopes(
     else:
         rest = np.full((len(scores), 1), 0 if has_rest else -50, np.float32)
         chances = softmax(np.hstack([scores, rest]), axis=1)[:, :-1]
-    errors = ((chances - examples.truth) * examples.listed).ravel()
+    errors = ((chances - examples.truth) * examples.listed * examples.weights[:, None]).ravel()
     into_units = (units > 0) * errors[:, None] * change.output
     return Network(
         errors @ signals,

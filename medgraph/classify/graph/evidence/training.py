@@ -39,6 +39,7 @@ class EvidenceTrainer:
     def __init__(self, task: TrainingSet, counting: Counting, folds: Sequence[Fold], seed: int) -> None:
         self._learner, self._seed = Learner(task, counting), seed
         self._multilabel, self._groups = task.labels.multilabel, task.split_groups
+        self._weights = task.labels.document_weights
         self._has_rest = len(task.classes_and_codes) > LONG_LIST
         self._first_pass = prior_network(OWN_SIGNALS)
         folds = [self._sampled(fold) for fold in folds if len(fold.test)]
@@ -71,7 +72,7 @@ class EvidenceTrainer:
         experiences = [self._learner.experience(fold.train) for fold in track(folds, "Triggers")]
         tables = [self._learner.table(own, fold) for own, fold in zip(experiences, folds, strict=True)]
         if self._multilabel or self._has_rest:
-            examples = _examples(Table.joined(tables), truth)
+            examples = _examples(Table.joined(tables), truth, self._weights[rows])
             self._first_pass = self._fit(examples, self._first_pass, _FIRST_UNITS, _FIRST_PASSES)
         table = Table.joined(
             [
@@ -80,7 +81,7 @@ class EvidenceTrainer:
             ]
         )
         linear_scores = np.empty(0) if self._has_rest else np.concatenate([fold.scores for fold in folds])
-        return HeldOut(rows, table, _examples(table, truth), linear_scores)
+        return HeldOut(rows, table, _examples(table, truth, self._weights[rows]), linear_scores)
 
     def _second_pass(self, examples: Examples | None, units: int = _SECOND_UNITS) -> Network:
         prior = prior_network(OWN_SIGNALS + RIVAL_SIGNALS)
@@ -95,8 +96,8 @@ class EvidenceTrainer:
         return fold._replace(test=fold.test[kept], scores=fold.scores[kept])
 
 
-def _examples(table: Table, membership: Matrix) -> Examples:
+def _examples(table: Table, membership: Matrix, weights: np.ndarray) -> Examples:
     listed = table.labels >= 0
     pairs = pair(np.arange(len(listed))[:, None], np.maximum(table.labels, 0))
     truth = positions_in(np.sort(pair(entry_rows(membership), membership.indices)), pairs.ravel()) >= 0
-    return Examples(table.signals, listed, truth.reshape(listed.shape) & listed)
+    return Examples(table.signals, listed, truth.reshape(listed.shape) & listed, weights)
