@@ -43,9 +43,8 @@ def mention_lines(reading: Reading, ids: Sequence[Any]) -> bytes:
     for document_id, low, high in zip(ids, bounds, bounds[1:], strict=False):
         if low < high:
             pieces[high - 1] = pieces[high - 1].removesuffix(_NEXT)
-        lines += [b'{"id":', orjson.dumps(document_id), b',"mentions":[', _OPEN if low < high else b""]
-        lines += pieces[low:high]
-        lines.append(b"]}\n")
+        mentions = b"".join([_OPEN, *pieces[low:high]]) if low < high else b""
+        lines += [b'{"id":', orjson.dumps(document_id), b',"mentions":[', mentions, b"]}\n"]
     return b"".join(lines)
 
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from medgraph._util.arrays import Arrays, Strings, batched, nest, run_starts, unnest
 
-_BLOCK = 128  # strings
-_CACHED_BLOCKS = 4096
+_WINDOW = 8  # checks
+_BLOCK = 64  # strings
+_CACHED_BLOCKS = 8192
 _SEPARATOR = b"\xff"  # no UTF-8 has it
 
 
@@ -25,7 +26,7 @@ class SortedKeys:
     """
 
     starts: np.ndarray  # of each bucket in `checks`, and then their end
-    checks: np.ndarray  # with another one at the end, so that any position can be read
+    checks: np.ndarray  # and then a window of others, so that one can be read from any position
 
     @classmethod
     def build(cls, ordered: np.ndarray, check: type[np.unsignedinteger] = np.uint32) -> Self:
@@ -33,19 +34,36 @@ class SortedKeys:
         bits = max(1, len(ordered).bit_length() - 3)
         buckets, checks = _split(ordered, bits, np.dtype(check))
         starts = np.append(0, np.bincount(buckets, minlength=1 << bits).cumsum())
-        return cls(starts.astype(np.int32), np.append(checks, ~checks[-1] if len(checks) else check(0)))
+        return cls(
+            starts.astype(np.int32),
+            np.append(checks, np.full(_WINDOW, ~checks[-1] if len(checks) else 0, check)),
+        )
 
     def get(self, keys: np.ndarray) -> np.ndarray:
         """The first position of each key, or -1."""
         buckets, wanted = _split(keys, (len(self.starts) - 1).bit_length() - 1, self.checks.dtype)
         at, ends = self.starts.take(buckets), self.starts.take(buckets + 1)
-        pending = np.flatnonzero((self.checks.take(at) < wanted) & (at < ends))
+        found = np.full(len(keys), -1, np.int32)
+        pending = np.arange(len(keys))
         while len(pending):
-            at[pending] = further = at.take(pending) + 1
-            pending = pending[
-                (self.checks.take(further) < wanted.take(pending)) & (further < ends.take(pending))
-            ]
-        return np.where((self.checks.take(at) == wanted) & (at < ends), at, -1)
+            # A window's checks are compared at once, and their eight answers read as one number.
+            equal = self._windows[at].view(self.checks.dtype) == np.repeat(wanted, _WINDOW)
+            hits = np.flatnonzero(equal.view(np.uint64))
+            places = at[hits] + equal.reshape(-1, _WINDOW)[hits].argmax(axis=1)
+            inside = places < ends[hits]
+            found[pending[hits[inside]]] = places[inside]
+            ends[hits] = 0
+            rest = np.flatnonzero(at + _WINDOW < ends)
+            pending, at, ends, wanted = pending[rest], at[rest] + _WINDOW, ends[rest], wanted[rest]
+        return found
+
+    @cached_property
+    def _windows(self) -> np.ndarray:
+        """The checks from each position on, as one element."""
+        size = self.checks.itemsize
+        return np.ndarray(
+            len(self.checks) - _WINDOW + 1, f"V{size * _WINDOW}", self.checks.data, strides=(size,)
+        )
 
     def repeats(self, firsts: np.ndarray, most: int) -> np.ndarray:
         """How often the key at each first position is there, up to a limit."""
@@ -57,7 +75,7 @@ class SortedKeys:
         return counts
 
     def arrays(self) -> Arrays:
-        return dict(vars(self))
+        return {"starts": self.starts, "checks": self.checks}
 
 
 def _split(keys: np.ndarray, bits: int, check: np.dtype) -> tuple[np.ndarray, np.ndarray]:

@@ -26,7 +26,7 @@ from medgraph.ontology.hierarchy import Hierarchy
 if TYPE_CHECKING:
     from medgraph.ontology.records import Ontology, Source
 
-_FORMAT = 3
+_FORMAT = 4
 # MeSH's supplementary records: rare substances whose synonyms are often trade names and codes.
 MINOR_ID = r"^C(\d{6}|\d{9})$"
 
