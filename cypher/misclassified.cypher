@@ -1,7 +1,7 @@
 // The documents or cases whose stored prediction differs from their label, the surest first. An empty list says that no label applies.
 // $dataset: the dataset's name
 // $limit = 100: how many documents
-MATCH (d:Document|Case)-[prediction:PREDICTED]->(guess:Label {dataset: $dataset})
+MATCH (d:Document|Case)-[prediction:PREDICTED]->(guess:Label {dataset: $dataset}) WHERE guess.name IS NOT NULL
 WITH d, prediction.model AS model, collect(guess.name) AS guesses, max(prediction.probability) AS probability
 WITH *, COLLECT {
   UNWIND CASE WHEN EXISTS { (d)-[:HAS_LABEL]->() } THEN [d] ELSE [(note)-[:PART_OF]->(d) | note] END AS holder
