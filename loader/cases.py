@@ -50,6 +50,11 @@ def case_id(note: Document, column: str) -> str:
     return value or _LONE_NOTE + note.id
 
 
+def of_cases(protocol: str, pool: str | None) -> str:
+    """An evaluation's protocol, which must say where its "documents" are cases."""
+    return f"{protocol} (each document is a case, pooled by {pool})" if pool else protocol
+
+
 def report_lone_notes(count: int, column: str) -> None:
     if count:
         log.warning(
@@ -77,7 +82,7 @@ def case_of(case: str, notes: Sequence[Document]) -> Case:
         raise InputError(
             f"The notes of the case {case} have different labels, and a case can have only one. Correct the "
             "file, or label a stored case with `medgraph curate label CASE LABEL`. To give each case all the "
-            "labels of its notes, add --label-separator ';'."
+            "labels of its notes, read the file with --label-separator ';'."
         )
     labels = sorted({label for note in notes for label in note.labels} if multilabel else by_key.values())
     none_applies = not labels and any(note.no_label_applies for note in notes)

@@ -19,7 +19,7 @@ from medgraph.evaluation.outcome import Outcome, Tested
 from medgraph.evaluation.result import Evaluation
 from medgraph.evaluation.scoring import Run, column_values, score, strata_of
 from medgraph.evaluation.task_kind import positive_class
-from medgraph.loader.cases import read_cases
+from medgraph.loader.cases import Case, of_cases, read_cases
 from medgraph.loader.code_sets import load_code_set
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions
 from medgraph.loader.grouping import grouped
@@ -102,6 +102,8 @@ def evaluate_model(
     name_of = dict(zip(map(str, model.classes), model.names or (), strict=False))
     names = [name_of.get(label) for label in column_of] if name_of else None
     protocol = f"a saved model on {len(documents):,} test documents"
+    if isinstance(documents[0], Case):
+        protocol = of_cases(protocol, read.pool or model.pool)
     result = score(
         protocol, tested, {model.method: run}, list(column_of), names, seed, positive_column, strata
     )

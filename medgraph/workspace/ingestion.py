@@ -120,7 +120,7 @@ class _Ingest:
         options = orjson.dumps(asdict(extractor.options), option=orjson.OPT_SORT_KEYS).decode()
         records = record_settings(state, request.read, spool.first, request.mode)
         changes, written = Changes(), 0
-        if state is None or state.pending or (state.digest, state.documents) != (spool.digest, spool.size):
+        if state is None or state.pending or not self._matches(state):
             codes = request.codes.codes if request.codes else codes_of(self._session, state)
             spellings = self._spellings(state, codes)
             changes = Changes(new=spool.size)
@@ -136,6 +136,14 @@ class _Ingest:
         if request.codes:
             request.codes.attach(self._session, name)
         return self._report(changes, written)
+
+    def _matches(self, state: DatasetState) -> bool:
+        spool = self._spool
+        return (state.digest, state.documents, state.multilabel) == (
+            spool.digest,
+            spool.size,
+            spool.multilabel,
+        )
 
     def _state(self) -> DatasetState | None:
         state = read_state(self._database, self._name)

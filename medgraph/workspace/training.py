@@ -18,7 +18,7 @@ from medgraph.evaluation.result import Evaluation
 from medgraph.evaluation.run import Plan, evaluate_documents
 from medgraph.evaluation.saved_model import labelled_test_documents, require_test_labels
 from medgraph.extract.options import ExtractOptions
-from medgraph.loader.cases import note_ids, pooled
+from medgraph.loader.cases import note_ids, of_cases, pooled
 from medgraph.loader.documents import Document, DocumentSource, ReadOptions, read_documents
 from medgraph.loader.grouping import grouped
 from medgraph.loader.label_checks import check_training_labels
@@ -138,6 +138,7 @@ def evaluate(
         documents = dated_by_last_note(documents, plan.split_by)
     corrected = _corrected(session, stored.name, documents)
     result = evaluate_documents(plan, task, documents, len(held_out), corrected)
+    result = replace(result, protocol=of_cases(result.protocol, state.pool))
     if store:
         with session.writing():
             method = plan.names[0]

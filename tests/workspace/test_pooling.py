@@ -89,7 +89,8 @@ def test_a_model_of_cases_pools_what_it_predicts_or_says_so(workspace, stays, ro
 
 def test_evaluation_is_of_cases_and_keeps_patients_together(workspace, stays, rows, cypher):
     result = workspace.evaluate(stays, folds=12, store=True)
-    assert result.ids == list(cases(workspace)) and result.protocol.startswith("6-fold")
+    assert result.ids == list(cases(workspace))
+    assert result.protocol == "6-fold cross-validation (each document is a case, pooled by hadm_id)"
     assert cypher("MATCH (n)-[:PREDICTED]->() RETURN DISTINCT labels(n) AS kind") == [{"kind": ["Case"]}]
     assert workspace.evaluate(stays, split_by="day", test_from="2020-09-15").ids == [
         "108",
@@ -125,6 +126,20 @@ def test_a_curator_settles_a_case_whose_notes_differ(workspace, rows, tmp_path):
     assert [each.get("dormant") for each in curator.edits()] == [True]
     workspace.ingest(rows, "stays")
     assert cases(workspace)["100"][1] == ["heart"]
+
+
+def test_differing_labels_may_all_be_kept(workspace, rows):
+    rows[0]["label"] = "lung"
+    workspace.ingest(rows, "stays", read=POOLED)
+    stays = workspace.ingest(rows, "stays", read=ReadOptions(label_separator=";"))
+    assert stays.export(words=False).documents[0].labels == ["heart", "lung"]
+
+
+def test_suggestions_name_cases(workspace, rows):
+    for row in rows:
+        row["label"] = None if row["hadm_id"] == "100" else row["label"]
+    found = workspace.suggest(workspace.ingest(rows, "stays", read=POOLED))
+    assert [each["id"] for each in found["unlabelled"]] == ["100"]
 
 
 def test_edits_in_cypher_count_and_deleting_leaves_nothing(workspace, stays, cypher):
