@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from medgraph._util.files import StrPath
 from medgraph._util.parallel import map_batches
-from medgraph._util.texts import in_batches
+from medgraph._util.texts import BATCH_CHARACTERS, in_batches
 from medgraph.errors import InputError
 from medgraph.extract.extractor import Extractor
 from medgraph.extract.flags import FLAGS
@@ -25,6 +25,8 @@ _MENTION_COLUMNS = ("id", *MENTION_FIELDS)
 # A document without mentions still gets a row. Empty flags there would make pandas read all flags as objects.
 _NO_MENTION: Any = {flag.name: False for flag in FLAGS}
 _PREDICTION_COLUMNS = ("id", "label", "labels", "probability", "top")
+# Extraction makes many short passes, whose fixed costs a larger batch shares out.
+_EXTRACTED_AT_ONCE = 2 * BATCH_CHARACTERS
 
 
 def extract_file(
@@ -63,7 +65,7 @@ def extract_file(
     """
     if read and read.pool_column:
         raise InputError("Mentions are written note by note, with offsets into each. Leave out --pool.")
-    stream = _Stream(source, output, read, scheduler, workers)
+    stream = _Stream(source, output, read, scheduler, workers, batch_size=_EXTRACTED_AT_ONCE)
     if omop:
         from medgraph.report.omop import NOTE_NLP_COLUMNS, numbered, run_columns
 
@@ -153,6 +155,7 @@ class _Stream:
     scheduler: str | None
     workers: int | None
     usual_pool: str | None = None
+    batch_size: int = BATCH_CHARACTERS
     documents: int = 0
 
     def __post_init__(self) -> None:
@@ -160,7 +163,7 @@ class _Stream:
 
     def map(self, job: Callable[[Any, list[Document]], bytes], shared: Any) -> Iterator[bytes]:
         documents = read_cases(self.source, self.read, labels=False, usual_pool=self.usual_pool)
-        batches = in_batches(documents, lambda document: len(document.text))
+        batches = in_batches(documents, lambda document: len(document.text), self.batch_size)
         for batch, chunk in map_batches(job, shared, batches, self.scheduler, self.workers):
             self.documents += len(batch)
             yield chunk

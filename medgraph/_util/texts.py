@@ -10,12 +10,12 @@ from medgraph.errors import InputError
 T = TypeVar("T")
 
 LONGEST_TEXT = 10_000_000
-_BATCH_CHARACTERS = 1_000_000
+BATCH_CHARACTERS = 1_000_000
 _BATCH_DOCUMENTS = 10_000
 
 
 def in_batches(
-    items: Iterable[T], size_of: Callable[[T], int], limit: int = _BATCH_CHARACTERS
+    items: Iterable[T], size_of: Callable[[T], int], limit: int = BATCH_CHARACTERS
 ) -> Iterator[list[T]]:
     """Batches that are large enough for NumPy and small enough for the processor's cache."""
     batch: list[T] = []

@@ -44,6 +44,9 @@ def main() -> None:
     # The work is sparse, so BLAS threads would only spin; and it makes many small objects but few cycles.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
+    bytes(
+        30_000_000
+    )  # once glibc has freed a block so large, it reuses smaller ones and does not map each anew
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

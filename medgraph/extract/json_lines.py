@@ -1,7 +1,8 @@
 """`Reading.records` as JSON Lines, made from its arrays without a dictionary for each mention."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cache
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,6 +14,7 @@ from medgraph.extract.flags import FLAGS
 from medgraph.extract.mentions import Reading
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
+_COMMON_OFFSETS = 4096
 _OPEN = b'{"start":'
 _NEXT = b"," + _OPEN
 # Batches share most of their concepts.
@@ -23,12 +25,10 @@ def mention_lines(reading: Reading, ids: Sequence[Any]) -> bytes:
     """For each document, a line with its `id` and `mentions`."""
     first, stop, concept = reading.mentions
     starts, ends = reading.offsets(first, stop)
-    originals = reading.plain.originals
-    places = zip(reading.document.tolist(), starts.tolist(), ends.tolist(), strict=True)
-    texts = [originals[document][start:end] for document, start, end in places]
     columns = [
-        _offset_fields(starts, ends),
-        _each(texts),
+        _numbers(starts, b',"end":'),
+        _numbers(ends, b',"text":'),
+        _texts(reading, starts, ends),
         _concept_fields(reading, concept),
         _context_fields(reading),
         _optional_fields(reading),
@@ -54,11 +54,35 @@ def _each(values: list[str]) -> list[bytes]:
     return written[len(b"[\n  ") : -len(b"\n]")].split(b",\n  ") if values else []
 
 
-def _offset_fields(starts: np.ndarray, ends: np.ndarray) -> list[bytes]:
-    """Each as `3,"end":8,"text":`."""
-    pairs = orjson.dumps(np.column_stack([starts, ends]), option=orjson.OPT_SERIALIZE_NUMPY)
-    lines = (pairs[1:-1] + b",").replace(b"],", b"\n").replace(b",", b',"end":').replace(b"\n", b',"text":')
-    return lines.split(b"[")[1:]
+def _texts(reading: Reading, starts: np.ndarray, ends: np.ndarray) -> list[bytes]:
+    """Most mentions are one word, whose text is cut out only once."""
+    tokens, (first, stop, _) = reading.tokens, reading.mentions
+    unchanged = ends - starts == tokens.end.take(first) - tokens.start.take(first)  # holds no markup
+    one_word = np.flatnonzero((stop - first == 1) & unchanged)
+    kinds = tokens.kind.take(first[one_word])
+    example_of_kind = np.empty(len(tokens.words.shape), np.intp)
+    example_of_kind[kinds] = one_word
+    example = np.arange(len(first))
+    example[one_word] = example_of_kind.take(kinds)
+    rows, originals = np.flatnonzero(example == np.arange(len(first))), reading.plain.originals
+    places = zip(reading.document[rows].tolist(), starts[rows].tolist(), ends[rows].tolist(), strict=True)
+    written = np.empty(len(first), object)
+    written[rows] = _each([originals[document][start:end] for document, start, end in places])
+    return cast(list[bytes], written.take(example).tolist())
+
+
+def _numbers(values: np.ndarray, then: bytes) -> list[bytes]:
+    """Each value, followed by the name of the next field."""
+    common = _common_numbers(then)
+    written = common.take(values, mode="clip")
+    rare = np.flatnonzero(values >= len(common))
+    written[rare] = np.array([b"%d%b" % (value, then) for value in values[rare].tolist()], object)
+    return cast(list[bytes], written.tolist())
+
+
+@cache
+def _common_numbers(then: bytes) -> np.ndarray:
+    return np.array([b"%d%b" % (value, then) for value in range(_COMMON_OFFSETS)], object)
 
 
 def _fields(**values: Any) -> bytes:
@@ -74,7 +98,7 @@ def _concept_fields(reading: Reading, concepts: np.ndarray) -> list[bytes]:
     named = zip(_each(vocabulary.ids(new)), _each(vocabulary.names(new)), strict=True)
     written[new] = np.array([b',"concept":%b,"name":%b' % each for each in named], object)
     known[new] = True
-    return list(written.take(concepts).tolist())
+    return cast(list[bytes], written.take(concepts).tolist())
 
 
 def _context_fields(reading: Reading) -> list[bytes]:
@@ -87,7 +111,7 @@ def _context_fields(reading: Reading) -> list[bytes]:
         name = reading.section_names[section]
         values = {flag.name: bool(value) for flag, value in zip(FLAGS, flags, strict=True)}
         written.append(_fields(**values, section=None if name == NO_SECTION else name))
-    return list(np.array(written, object).take(np.searchsorted(found, combination)).tolist())
+    return cast(list[bytes], np.array(written, object).take(np.searchsorted(found, combination)).tolist())
 
 
 def _optional_fields(reading: Reading) -> list[bytes]:

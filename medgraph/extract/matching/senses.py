@@ -40,7 +40,7 @@ class SenseChooser:
     def __init__(self, vocabulary: Vocabulary, own_terms: Sequence[TermTable], lexicon: Lexicon) -> None:
         """A form that is among the user's `own_terms` is left to them."""
         self._vocabulary, self._is_disease = vocabulary, vocabulary.of_types(["disease"])
-        rules = read_rules("senses")
+        rules = dict(read_rules("senses"))
         groups = rules.pop("groups")
         senses = list(self._senses(rules, lexicon))
         self._concepts = np.full((len(senses), _MOST_SENSES), _NOTHING)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any, Self
@@ -17,7 +17,9 @@ _PLAIN = str.maketrans({**_GREEK, "’": "'", "ʼ": "'", "æ": "ae", "œ": "oe",
 _INVISIBLE = ("Mn", "Cf", "Cs")
 
 
+@cache
 def read_rules(name: str) -> dict[str, Any]:
+    """Callers share the result, and must not change it."""
     import tomllib
 
     return tomllib.loads((DATA / f"{name}.toml").read_text("utf-8"))

@@ -107,9 +107,11 @@ class PhraseTable:
 
     def find(self, tokens: Tokens, hashes: np.ndarray) -> Spans:
         """Every occurrence, shortest first. `hashes` has one for each distinct word."""
-        first = np.flatnonzero(self.beginnings.admits(hashes).take(tokens.kind))
+        opens, alone = self.beginnings.admits(hashes), np.full(len(hashes), -1, np.int32)
+        alone[opens] = self.phrases.get(hashes[opens])
+        first = np.flatnonzero(opens.take(tokens.kind))
         kinds = tokens.kind.take(first)
-        keys, values = hashes.take(kinds), self.phrases.get(hashes).take(kinds)
+        keys, values = hashes.take(kinds), alone.take(kinds)
         found = []
         for length in range(1, LONGEST_PHRASE + 1):
             hits = np.flatnonzero(values >= 0)
