@@ -139,10 +139,6 @@ class TrainingSet:
             return None
         return [None if index is None else self.codes.names[index] for index in map(self.codes.find, classes)]
 
-    @property
-    def reference_membership(self) -> np.ndarray:
-        return np.eye(len(self.labels.classes), dtype=np.float32)[self.reference_classes]
-
 
 def _at_most(count: int, rows: np.ndarray, seed: int) -> np.ndarray:
     return np.sort(np.random.default_rng(seed).permutation(rows)[:count])

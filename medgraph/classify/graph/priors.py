@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.features import Counting
 from medgraph.classify.core.training_set import TrainingSet
-from medgraph.classify.graph.blocks import Block, scaled
+from medgraph.classify.graph.blocks import Block, dense, scaled
 from medgraph.extract.vocabulary.index import MINOR_ID
-from medgraph.graphs.matrices import Columns
+from medgraph.graphs.matrices import Columns, Matrix, from_rows, unit_rows
 from medgraph.graphs.srw import class_frequencies
 
 # How far each block is trusted until labelled documents say more.
@@ -42,9 +43,8 @@ class Prior(NamedTuple):
 
 
 def prior_blocks(task: TrainingSet, counting: Counting) -> list[Prior]:
-    blocks = []
-    if len(task.references):
-        blocks += _nearness(task.references, task.reference_membership, counting, _REFERENCE_TRUST)
+    """For few classes, so their weights are dense."""
+    blocks = reference_blocks(task, counting)
     if len(task.anchors):
         concepts, hops = _under_anchors(task)
         # The names under an anchor serve as its reference text, for documents that mention none of them.
@@ -52,14 +52,25 @@ def prior_blocks(task: TrainingSet, counting: Counting) -> list[Prior]:
         # A list of names has no opening of its own, so a document's opening is held against all of it.
         whole = {"opening": names.counts["count"], "opening_words": names.counts["words"]}
         names = replace(names, counts=names.counts | whole)
-        blocks += _nearness(names, np.eye(hops.shape[1], dtype=np.float32), counting, _ANCHOR_NAME_TRUST)
+        blocks += _nearness(
+            names,
+            sparse.eye_array(hops.shape[1], dtype=np.float32, format="csr"),
+            counting,
+            _ANCHOR_NAME_TRUST,
+        )
         blocks.append(Prior(_votes(concepts, np.isfinite(hops)), _ANCHOR_TRUST))
-    return blocks
+    return [Prior(replace(block, weights=dense(block.weights)), trust) for block, trust in blocks]
 
 
-def _nearness(
-    texts: Corpus, membership: np.ndarray, counting: Counting, trust: dict[str, float]
-) -> list[Prior]:
+def reference_blocks(task: TrainingSet, counting: Counting) -> list[Prior]:
+    if not (count := len(task.references)):
+        return []
+    shape = count, len(task.labels.classes)
+    membership = from_rows(np.arange(count), task.reference_classes, np.ones(count, np.float32), shape)
+    return _nearness(task.references, membership, counting, _REFERENCE_TRUST)
+
+
+def _nearness(texts: Corpus, membership: Matrix, counting: Counting, trust: dict[str, float]) -> list[Prior]:
     """Cosine to each class's texts, with features weighed by how few classes have them."""
     blocks = []
     for kind, wide in counting.matrices(texts, trust).items():
@@ -67,8 +78,7 @@ def _nearness(
         compact = columns.compact(wide)
         class_frequency = (class_frequencies(compact, membership) > 0).sum(axis=1)
         scale = np.log((membership.shape[1] + 0.5) / class_frequency).astype(np.float32)
-        centroids = np.sqrt(scaled(compact, scale).T @ membership)
-        centroids /= np.maximum(np.linalg.norm(centroids, axis=0), 1e-9)
+        centroids = Matrix(unit_rows(Matrix(membership.T @ scaled(compact, scale)).sqrt()).T)
         blocks.append(Prior(Block(kind, columns, scale, centroids), trust[kind]))
     return blocks
 

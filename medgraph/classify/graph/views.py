@@ -25,7 +25,7 @@ def _root_srw(counts: Matrix, labels: Labels) -> np.ndarray:
     return np.sqrt(_srw(counts, labels))
 
 
-def _idf(counts: Matrix, labels: Labels) -> np.ndarray:
+def idf(counts: Matrix, labels: Labels) -> np.ndarray:
     frequency = _document_frequency(counts)
     return (frequency > 0) * (1 + np.log((1 + len(labels)) / (1 + frequency)))
 
@@ -62,7 +62,7 @@ BLOCKS = {
     "words": BlockSpec("words", _srw),
     "opening words": BlockSpec("opening_words", _srw),
     "affixes": BlockSpec("affixes", _srw),
-    "phrases": BlockSpec("phrases", _idf, drops_rare=True),
+    "phrases": BlockSpec("phrases", idf, drops_rare=True),
 }
 VIEWS = {
     "joined": View(

@@ -131,6 +131,20 @@ def test_without_a_code_set_or_any_concept_words_are_enough(vocabulary, world, c
     assert micro_f1(model, [case(world, codes, chance, range(SEEN)) for _ in range(50)]) >= 0.65
 
 
+@pytest.mark.parametrize("documents", [0, 5])
+def test_references_describe_hundreds_of_classes(world, documents):
+    chance = random.Random(0)
+    own = {f"class {number}": [world.word(), world.word()] for number in range(200)}
+    references = {
+        label: f"{world.sentences(chance, 1)[0]} About {one} and {other}."
+        for label, (one, other) in own.items()
+    }
+    labels = list(own)[:40] * documents
+    texts = [f"{world.sentences(chance, 1)[0]} Has {own[label][0]}." for label in labels]
+    estimator = GraphClassifier(world.vocabulary, references=references).fit(texts, labels)
+    assert estimator.score([f"Has {other}." for _, other in own.values()], list(own)) >= 0.95
+
+
 def peak_memory_for(world, classes):
     chance, own = random.Random(0), [world.word() for _ in range(classes)]
 
