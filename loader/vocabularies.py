@@ -13,7 +13,7 @@ from medgraph.extract.vocabulary.index import Index, rules_version
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
 
 # The folder in the cache and the edition of each vocabulary that needs no file. A new edition is indexed anew.
-_BUILT_IN = {"clinical": ("clinical", "clinical-4"), "mesh": ("mesh-2024", "mesh")}
+_BUILT_IN = {"clinical": ("clinical", "clinical-5"), "mesh": ("mesh-2024", "mesh")}
 
 
 def load_vocabulary(source: StrPath | None = None, **filters: Any) -> Vocabulary:

@@ -132,7 +132,11 @@ class _Merger:
     def _keys(self, texts: Sequence[str]) -> list[int]:
         return list(wording_keys(texts, self._lexicon).tolist())
 
-    def _learn_keys(self, texts: list[str]) -> None:
+    def _learn_keys(self, entries: Sequence[_Entry | Finding]) -> None:
+        """Of each name, that name less its first word, and each synonym."""
+        texts = [
+            text for entry in entries for text in (entry.name, entry.name.partition(" ")[2], *entry.synonyms)
+        ]
         self._key.update(zip(texts, self._keys(texts), strict=True))
 
     def _known_wordings(self, concepts: pl.DataFrame) -> dict[int, str]:
@@ -151,8 +155,7 @@ class _Merger:
 
     def place(self, entries: list[_Entry], references_are_exact: bool) -> None:
         """Decide for each entry which concept it is."""
-        self._learn_keys([text for entry in entries for text in (entry.name, *entry.synonyms)])
-        self._learn_keys([entry.name.partition(" ")[2] for entry in entries])
+        self._learn_keys(entries)
         # Shorter names come first, so that "recurrent X" finds its X.
         for entry in sorted(entries, key=lambda entry: len(entry.name)):
             self._place(entry, references_are_exact)
@@ -172,10 +175,10 @@ class _Merger:
         self._by_code |= dict.fromkeys(entry.codes, concept)
 
     def place_findings(self, listed: list[Finding]) -> list[_Entry]:
-        self._learn_keys([text for each in listed for text in (each.name, *each.synonyms, *each.parents)])
+        self._learn_keys(listed)
         entries = []
         for each in listed:
-            parents = [self._meaning[self._key[parent]] for parent in each.parents]
+            parents = [self._meaning[key] for key in self._keys(each.parents)]
             entries.append(_Entry(each.id, each.name, each.synonyms, parents))
             self._place(entries[-1], references_are_exact=False)
         self.claim_synonyms(entries, trusted=True)

@@ -84,12 +84,12 @@ class SenseChooser:
         }
         concepts |= {"nothing": _NOTHING, "itself": _ITSELF}
         plain = vocabulary.index.terms.plain_acronyms([texts.split()[0] for texts in rules], lexicon)
-        for senses, is_plain in zip(rules.values(), plain, strict=True):
+        for (texts, senses), is_plain in zip(rules.items(), plain, strict=True):
             known = [
                 _Sense(concepts[meaning], rule) for meaning, rule in senses.items() if meaning in concepts
             ]
             # A hospital's table may give the form one meaning, which then needs no support.
-            yield [*known, _Sense(_ITSELF, {"usual": True})] if is_plain else known
+            yield [*known, _Sense(_ITSELF, {"usual": True})] if is_plain and not texts.islower() else known
 
     def apply(self, tokens: Tokens, matches: Matches) -> Matches:
         """The matches, with each such form in its best supported sense, or left out."""

@@ -30,6 +30,7 @@ METFORMIN 500 MG 2 TIMES A DAY. => !Magnesium
 Hgb 9, ALT 80, BNP 900. => Hemoglobins; Alanine Transaminase; Natriuretic Peptide, Brain
 Closed with a running stitch. => !Running
 He smokes a pack a day. => Smoking; !Smoke
+The polyp was removed with a snare. => !SNARE Proteins
 The lead was placed in the ventricle. => !Lead
 Referred to Dr Hodgkin. => !Hodgkin Disease
 """
@@ -49,6 +50,7 @@ Chronic kidney disease stage 3. => Stage 3 chronic kidney disease
 She was ataxic. => Ataxia
 Pain in the hips, knees and ankles. => Hip pain; Ankle pain
 The patient was transported. => !Transportation of Patients
+Tortuosity of the thoracic aorta. => Aortic tortuosity
 A liver lesion and a lump. => Liver lesion; Mass
 """
 
