@@ -5,11 +5,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 
-from medgraph._util.arrays import Arrays, Strings, batched, nest, run_starts, unnest
+from medgraph._util.arrays import Arrays, Strings, nest, run_starts, unnest
 
 _WINDOW = 8  # checks
 _BLOCK = 64  # strings
@@ -122,14 +123,20 @@ class PackedStrings:
         self._length = (len(heads) - 1) * _BLOCK + len(self._block(len(heads) - 1)) if len(heads) else 0
 
     @classmethod
-    def build(cls, strings: Iterable[str], level: int = 6) -> Self:
+    def build(cls, strings: Iterable[str]) -> Self:
+        return cls.pack(Strings.build(strings))
+
+    @classmethod
+    def pack(cls, strings: Strings, level: int = 6) -> Self:
         """`level` is zlib's."""
-        heads, blocks = [], []
-        for batch in batched(strings, _BLOCK):
-            heads.append(batch[0])
-            blocks.append(zlib.compress(_SEPARATOR.join(map(str.encode, batch)), level))
+        separated = np.insert(strings.block, strings.offsets[1:], ord(_SEPARATOR)).data
+        firsts = np.append(np.arange(0, len(strings), _BLOCK), len(strings))
+        bounds = (strings.offsets[firsts] + firsts).tolist()
+        blocks = [zlib.compress(separated[start : end - 1], level) for start, end in pairwise(bounds)]
         offsets = np.cumsum([0, *map(len, blocks)])
-        return cls(np.frombuffer(b"".join(blocks), np.uint8), offsets, Strings.build(heads))
+        return cls(
+            np.frombuffer(b"".join(blocks), np.uint8), offsets, Strings.build(strings.take(firsts[:-1]))
+        )
 
     def __len__(self) -> int:
         return self._length

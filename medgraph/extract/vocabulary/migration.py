@@ -42,8 +42,7 @@ def _compact(old: Arrays) -> Arrays:
         name: array for name, array in old.items() if name.startswith(("type_set", "codes/", "hierarchy/"))
     }
     for name in ("ids", "names", "speller/targets"):
-        strings = Strings(**unnest(name, old))
-        new |= nest(name, PackedStrings.build(strings.take(np.arange(len(strings))), level=0).arrays())
+        new |= nest(name, PackedStrings.pack(Strings(**unnest(name, old)), level=0).arrays())
     for name in ("speller/slips", "dictionary"):
         new |= nest(name, KeyMap.build(*_contents(old, name)).arrays())
     new |= nest("speller/known", SortedKeys.build(_contents(old, "speller/known")[0]).arrays())
