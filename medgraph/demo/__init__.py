@@ -11,6 +11,9 @@ from medgraph.workspace import Workspace
 
 NOTES = Path(__file__).with_name("model_written_notes.csv")
 NEW_NOTES = Path(__file__).with_name("model_written_new_notes.csv")
+# The tutorial's two tables.
+ADMISSION_NOTES = Path(__file__).with_name("model_written_admission_notes.csv")
+DIAGNOSES = Path(__file__).with_name("model_written_diagnoses.csv")
 DATASET = "medgraph-demo"
 
 
