@@ -55,3 +55,30 @@ def test_a_patients_cases_stay_together_also_through_a_shared_case():
     cases, column = grouped(cases_of([{"visit": v, "SUBJECT_ID": s} for v, s in rows]), None, None, "visit")
     groups = [case.column(column) for case in cases]
     assert len(set(groups[:3])) == 1 and len(set(groups)) == 4
+
+
+@pytest.mark.parametrize(
+    ("notes_header", "codes_header", "label_column"),
+    [
+        ("ROW_ID,SUBJECT_ID,HADM_ID,TEXT", "HADM_ID,ICD9_CODE", None),
+        ("note_id,subject_id,hadm_id,text", "hadm_id,icd_code", None),
+        (
+            "note_id,person_id,visit_occurrence_id,note_text",
+            "visit_occurrence_id,condition_source_value",
+            "condition_source_value",
+        ),
+    ],
+    ids=["MIMIC-III", "MIMIC-IV", "OMOP"],
+)
+def test_hospital_tables_need_only_the_admissions_column(tmp_path, notes_header, codes_header, label_column):
+    notes, codes, stay = tmp_path / "notes.csv", tmp_path / "codes.csv", codes_header.split(",")[0]
+    notes.write_text(f"{notes_header}\n1,7,100.0,Cough.\n2,7,200,Angina.\n3,8,,Clinic.\n4,7,100,Fever.\n")
+    codes.write_text(f"{codes_header}\n100,0389\n200,4139\n100,486\n")
+    cases = list(read_cases(notes, ReadOptions(labels=codes, on=stay, pool=stay, label_column=label_column)))
+    assert [(case.id, case.text.ids, case.labels) for case in cases] == [
+        ("100", ["1", "4"], ["0389", "486"]),
+        ("200", ["2"], ["4139"]),
+        ("note 3", ["3"], []),
+    ]
+    cases, column = grouped(cases, None, stay, stay)
+    assert cases[0].column(column) == cases[1].column(column) != cases[2].column(column)
