@@ -24,7 +24,7 @@ def print_explanation(document: str, why: "Explanation", limit: int, asked: bool
         scores = {why.label: why.score, why.runner_up: why.runner_up_score}
         _print_reason(f"{document}: {title}", why, why.main_evidence(limit), scores)
     elif asked or not why.reasons:
-        opening = "" if asked else "no label applies. The nearest is "
+        opening, sentence = ("", why.sentence) if asked else ("no label applies. The nearest is ", None)
         _print_reason(f"{document}: {opening}{title}", why, why.main_evidence(limit), {why.label: why.score})
     else:
         for reason in why.reasons:

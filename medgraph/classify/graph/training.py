@@ -17,7 +17,7 @@ from medgraph.classify.graph.scorer import GraphScorer
 from medgraph.classify.graph.stack import fit_stacked_views
 
 # With one label a document, the evidence model must cut the held-out log loss by so much to be worth its time.
-_LEAST_GAIN = 0.1
+_LEAST_GAIN = 0.03
 _UNTRAINED_THRESHOLD = 0.4
 
 
