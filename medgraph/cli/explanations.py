@@ -1,6 +1,7 @@
 """Explanations on the terminal."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -24,8 +25,11 @@ def print_explanation(document: str, why: "Explanation", limit: int, asked: bool
         scores = {why.label: why.score, why.runner_up: why.runner_up_score}
         _print_reason(f"{document}: {title}", why, why.main_evidence(limit), scores)
     elif asked or not why.reasons:
-        opening, sentence = ("", why.sentence) if asked else ("no label applies. The nearest is ", None)
-        _print_reason(f"{document}: {opening}{title}", why, why.main_evidence(limit), {why.label: why.score})
+        opening = "" if asked else "no label applies. The nearest is "
+        shown = why if asked else replace(why, sentence=None)  # no sentence decided anything
+        _print_reason(
+            f"{document}: {opening}{title}", shown, why.main_evidence(limit), {why.label: why.score}
+        )
     else:
         for reason in why.reasons:
             title = f"{document}: {_title(reason.label, reason.name, reason.probability)}"
