@@ -13,6 +13,7 @@ from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.graph.evidence.tables import LONG_LIST
 from medgraph.classify.graph.evidence.training import EvidenceTrainer
 from medgraph.classify.graph.frequent import fit_frequent_classes
+from medgraph.classify.graph.linear import Fold
 from medgraph.classify.graph.scorer import GraphScorer
 from medgraph.classify.graph.stack import fit_stacked_views
 
@@ -29,7 +30,8 @@ def train_graph(
     log.info("Fitting the linear models")
     linear = (fit_stacked_views if few else fit_frequent_classes)(task, counting, cost, seed)
     log.info("Weighing the evidence for %s labels", f"{len(task.classes_and_codes):,}")
-    trainer = EvidenceTrainer(task, counting, linear.folds, seed)
+    seen, folds = _in_folds(task, linear.folds) if few else (task, linear.folds)
+    trainer = EvidenceTrainer(seen, counting, folds, seed)
 
     may_be_topics = few and not labels.multilabel and task.codes is None
     if may_be_topics and trainer.gain_over_linear() < _LEAST_GAIN:
@@ -41,8 +43,21 @@ def train_graph(
         thresholds = [_UNTRAINED_THRESHOLD]
         if held_out := trainer.held_out:
             scores = evidence.scores(held_out.table, np.ones(len(held_out.rows), bool))
-            own_labels, by_class = labels.take(held_out.rows), scores.shortlist is None
+            own_labels, by_class = seen.labels.take(held_out.rows), scores.shortlist is None
             thresholds = best_thresholds(expit(scores.values), held_out.examples.truth, own_labels, by_class)
         decision = Decision("sigmoid", thresholds=thresholds)
     scorer = GraphScorer(counting, linear.model, task.anchors, evidence)
     return scorer, decision, {"form": "evidence", **linear.facts}
+
+
+def _in_folds(task: TrainingSet, folds: list[Fold]) -> tuple[TrainingSet, list[Fold]]:
+    """The folds of a large corpus are a sample, which is enough to find the triggers of a few labels."""
+    rows = np.unique(
+        np.concatenate([np.empty(0, np.intp), *(part for fold in folds for part in (fold.train, fold.test))])
+    )
+    if len(rows) in (0, len(task.labels)):
+        return task, folds
+    return task.take(rows), [
+        fold._replace(train=np.searchsorted(rows, fold.train), test=np.searchsorted(rows, fold.test))
+        for fold in folds
+    ]

@@ -119,3 +119,15 @@ def test_a_label_that_is_a_concept_takes_its_descendants_as_far_as_the_data_bear
     assert why.labels == ([branch] if borne_out else [])
     if borne_out:
         assert why.evidence[0].route == f"{disease} > {branch}"
+
+
+def test_a_large_corpus_finds_its_triggers_in_a_sample(world, monkeypatch):
+    monkeypatch.setattr("medgraph.classify.core.training_set._ENOUGH_TO_CHOOSE", 100)
+    monkeypatch.setattr("medgraph.classify.core.training_set._ENOUGH_HELD_OUT", 60)
+    chance, disease = random.Random(0), world.diseases["alpha"][0]
+    labels = [["case"], [], []] * 150
+    texts = [note(world, chance, f"Has {disease}." if own else "") for own in labels]
+    model = GraphClassifier(world.vocabulary).fit(texts, labels).model_
+    assert model.scorer.evidence.experience.counts.documents[0] <= 190
+    assert share_found(world, (model, ["case"], disease), "Has {}.") >= 0.9
+    assert share_found(world, (model, ["case"], disease), "Denies {}.") <= 0.03

@@ -1,9 +1,11 @@
 """What any part of the training documents teaches, and the signals that it gives for another part."""
 
 import numpy as np
+from scipy import sparse
 
 from medgraph._util.arrays import batched, spread
 from medgraph._util.progress import track
+from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.features import Counting
 from medgraph.classify.core.training_set import TrainingSet
 from medgraph.classify.graph.evidence.label_facts import LabelCounts
@@ -26,23 +28,25 @@ class Learner:
         self._names = build_name_index(task, classes, titles_and_synonyms(task, classes))
         self._codes = code_facts(task, classes)
         self._described = np.concatenate([task.reference_classes, task.anchor_classes])
-        self._present = presence(counting.matrices(task.corpus, TRIGGER_KINDS))
-        self._columns = Columns.used_in(self._present)
-        self._compact = self._columns.compact(self._present)
         own = task.labels.membership
         self.membership = Matrix((own.data, own.indices, own.indptr), shape=(own.shape[0], len(classes)))
-        self._matches = self._find_names()
+        self._present, self._matches = self._read(task.corpus, counting)
+        self._columns = Columns.used_in(self._present)
+        self._compact = self._columns.compact(self._present)
 
-    def _find_names(self) -> Matches:
-        parts = []
-        for start in track(range(0, max(self.membership.shape[0], 1), DOCUMENTS_AT_ONCE), "Names"):
-            rows = np.arange(start, min(start + DOCUMENTS_AT_ONCE, self.membership.shape[0]))
-            found = self._names.find(self._passages.take(rows), self._hierarchy)
+    def _read(self, corpus: Corpus, counting: Counting) -> tuple[Matrix, Matches]:
+        """The features that may be triggers, and the matches of names."""
+        present, matches = [], []
+        for start in track(range(0, max(len(corpus), 1), DOCUMENTS_AT_ONCE), "Names"):
+            some = corpus.take(np.arange(start, min(start + DOCUMENTS_AT_ONCE, len(corpus))))
+            assert some.passages is not None
+            present.append(presence(counting.matrices(some, TRIGGER_KINDS)))
+            found = self._names.find(some.passages, self._hierarchy)
             first_passage = self._passages.bounds[start]
-            parts.append(
+            matches.append(
                 found._replace(document=found.document + start, passage=found.passage + first_passage)
             )
-        return Matches(*map(np.concatenate, zip(*parts, strict=True)))
+        return sparse.vstack(present, "csr"), Matches(*map(np.concatenate, zip(*matches, strict=True)))
 
     def _matches_in(self, rows: np.ndarray) -> Matches:
         """With documents numbered as in a corpus of only these rows."""

@@ -19,7 +19,7 @@ from medgraph.graphs.matrices import Matrix
 from medgraph.ontology.hierarchy import pair, unpair
 
 LONG_LIST = 128  # labels for each document
-DOCUMENTS_AT_ONCE = 1000
+DOCUMENTS_AT_ONCE = 400
 _LINEAR_CANDIDATES = 64
 _LOG_ODDS_UNIT = 3  # beyond this they flatten, so that one sentence can outweigh all the rest of a text
 

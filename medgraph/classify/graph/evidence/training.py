@@ -23,7 +23,7 @@ from medgraph.ontology.hierarchy import pair
 _FIRST_UNITS, _FIRST_PASSES = 16, 4
 _SECOND_UNITS, _SECOND_PASSES = 64, 15
 _TRIAL_UNITS = 16
-_MOST_IN_A_FOLD = 3000  # held-out documents; the shared model has few weights
+_PAIRS_IN_A_FOLD = 400_000  # of held-out document and label; the shared model has few weights
 
 
 class HeldOut(NamedTuple):
@@ -92,7 +92,8 @@ class EvidenceTrainer:
         return fit_network(examples, prior, link, self._has_rest, units, passes, self._seed)
 
     def _sampled(self, fold: Fold) -> Fold:
-        kept = np.sort(np.random.default_rng(self._seed).permutation(len(fold.test))[:_MOST_IN_A_FOLD])
+        most = _PAIRS_IN_A_FOLD // min(self._learner.membership.shape[1], LONG_LIST)
+        kept = np.sort(np.random.default_rng(self._seed).permutation(len(fold.test))[:most])
         return fold._replace(test=fold.test[kept], scores=fold.scores[kept])
 
 
