@@ -48,6 +48,6 @@ def test_examples(path, demo, cypher_on, tmp_path):
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_links_lead_somewhere(path):
-    targets = re.findall(r"\]\(([^)#]+)", path.read_text())
+def test_links_to_files_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!https://)([^)#]+)", path.read_text())
     assert [target for target in targets if not (path.parent / target).exists()] == []
