@@ -11,7 +11,7 @@ test: $(VENV)/.with-dev
 	$(BIN)/pytest $(ARGS)
 
 test-quick: $(VENV)/.with-dev
-	$(BIN)/pytest -m "not server and not slow" $(ARGS)
+	$(BIN)/pytest -n auto -m "not server and not slow" $(ARGS)
 
 reference: $(VENV)/.with-dev
 	$(BIN)/python scripts/write_reference.py

@@ -1,3 +1,5 @@
+import pytest
+
 from medgraph import Extractor
 from medgraph.curation.learning import learn_terms
 
@@ -13,6 +15,7 @@ def names(vocabulary, documents, text):
     return [mention["name"] for mention in Extractor(taught).extract([text])[0]]
 
 
+@pytest.mark.slow
 def test_a_habit_of_wording_is_carried_to_other_organs(mesh):
     documents = [annotated(f"{organ} mischief", concept) for organ, concept in DISEASES.items()]
     documents.append(annotated("bone disease", "D001847"))
