@@ -1,6 +1,6 @@
 """Write an archive of today's model and database formats, from the tests' model-written notes.
 
-python scripts/make_released_fixtures.py tests/released/format-1.tar.xz
+python scripts/make_released_fixtures.py tests/released/format-2.tar.xz
 """
 
 import json
@@ -9,7 +9,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from medgraph import Workspace
+from medgraph import GraphClassifier, Workspace
+from medgraph.ontology.code_set import CodeSet
+from medgraph.workspace.dataset import Dataset
 
 DATA = Path(__file__).parents[1] / "tests" / "data"
 TEXTS = [
@@ -17,6 +19,27 @@ TEXTS = [
     "Wheezy fit; lobar pnuemonia. Father had heart failure.",
     "",
 ]
+
+
+def _code_set() -> CodeSet:
+    """Enough codes for a shortlist."""
+    names = [
+        "Heart disease",
+        "Angina",
+        "Lung disease",
+        "Lobar pneumonia",
+        *(f"Syndrome {n}" for n in range(200)),
+    ]
+    parents = [[], [0], [], [2], *([] for _ in range(200))]
+    return CodeSet(
+        "Made-up codes", [f"Z{n:03}" for n in range(len(names))], names, [[] for _ in names], parents
+    )
+
+
+def _coded_notes(notes: Dataset) -> tuple[list[str], list[list[str]]]:
+    texts = [document.text for document in notes.documents()]
+    words = {"Z001": "angina", "Z002": "asthma"}
+    return texts, [[code for code, word in words.items() if word in text.lower()] for text in texts]
 
 
 def main(archive: str) -> None:
@@ -37,6 +60,11 @@ def main(archive: str) -> None:
                 )
                 model.save(folder / f"{method}.model")
                 expected["models"][method] = model.classify(TEXTS)
+            coded = (
+                GraphClassifier(workspace.vocabulary(), codes=_code_set()).fit(*_coded_notes(notes)).model_
+            )
+            coded.save(folder / "coded.model")
+            expected["models"]["coded"] = coded.classify(TEXTS)
             notes.update(graphs=True)
             expected |= {"edits": curator.edits(), "graph": notes.document("l2").nodes}
             (folder / "expected.json").write_text(json.dumps(expected))

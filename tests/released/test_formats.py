@@ -26,7 +26,9 @@ def test_models_give_the_same_answers(released):
     folder, expected = released
     for method, answers in expected["models"].items():
         found = load_model(folder / f"{method}.model").classify(expected["texts"])
-        assert found == [pytest.approx(answer, abs=1e-5) for answer in answers]
+        assert found == [
+            answer | {"probability": pytest.approx(answer["probability"], abs=1e-5)} for answer in answers
+        ]
 
 
 @pytest.mark.server
