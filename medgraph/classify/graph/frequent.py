@@ -77,7 +77,7 @@ def _with_references(
     blocks = [replace(block, weights=block.weights @ widen) for block in model.blocks]
     belief = (_REFERENCES_WORTH / (_REFERENCES_WORTH + sizes[classes])).astype(np.float32)
     for block, trust in priors:
-        own = block.weights[:, classes]
+        own = Matrix(block.weights[:, classes])
         blocks.append(replace(block, weights=with_values(own, own.data * belief[own.indices] * trust)))
     return LinearModel(classes, blocks, intercepts)
 
