@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from medgraph._util.arrays import batched
 from medgraph._util.progress import track
 from medgraph.extract.vocabulary.codes import SourceCodes
-from medgraph.extract.vocabulary.index import Index
-from medgraph.ontology.records import LINK_SCHEMA, ConceptRecord, Ontology, Source
+from medgraph.ontology.records import ConceptRecord, Ontology, Source
 from medgraph.store.connection import Database
 
 _BATCH = 10_000
@@ -111,22 +109,3 @@ def _successors(vanished: list[dict[str, Any]], ontology: Ontology) -> dict[str,
                 successors[concept["id"]] = found[0]
                 break
     return successors
-
-
-def read_link_changes(database: Database, index: Index) -> tuple[list[list[str]], list[list[str]]]:
-    """The links with a source that only the database has, and those that only the index has."""
-    rows = [
-        (child, parent)
-        for page in database.pages_by_id("ontology/loaded_links")
-        for child, parents in page
-        for parent in parents
-    ]
-    stored = pl.DataFrame(rows, LINK_SCHEMA, orient="row").unique()
-    ids = pl.Series(index.ids.take(np.arange(len(index.ids))))
-    children, parents = index.hierarchy.links()
-    indexed = pl.DataFrame({"child": ids.gather(children), "parent": ids.gather(parents)}, LINK_SCHEMA)
-
-    def only_in(links: pl.DataFrame, others: pl.DataFrame) -> list[list[str]]:
-        return sorted(map(list, links.join(others, on=LINK_SCHEMA.names(), how="anti").rows()))
-
-    return only_in(stored, indexed), only_in(indexed, stored)

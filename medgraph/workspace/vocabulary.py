@@ -13,6 +13,7 @@ from medgraph.extract.vocabulary.index import Index
 from medgraph.extract.vocabulary.vocabulary import Overlay, Vocabulary
 from medgraph.loader.vocabularies import load_vocabulary
 from medgraph.store.edits import named_edits, overlay_of, read_edits
+from medgraph.store.links import link_checksum, read_link_changes
 from medgraph.workspace.indexing import index_of
 from medgraph.workspace.readiness import ready
 from medgraph.workspace.session import Session
@@ -89,18 +90,25 @@ def _ask(session: Session, links: bool, transaction: list[str] | None) -> _Answe
         return _Answer(transaction, links, sources, asdict(overlay_of(edits)))
     (found,) = session.database.run("edits/links")
     overlay = overlay_of(edits + named_edits(found["edits"]))
-    index = index_of(session, sources)
-    if found["loaded"] != len(index.hierarchy.targets):
-        overlay = _with_deleted_links(session, index, overlay)
+    added, deleted = _unmarked_link_changes(session, index_of(session, sources), found["checksum"])
+    overlay = replace(
+        overlay,
+        added_links=[*overlay.added_links, *(link for link in added if link not in overlay.removed_links)],
+        removed_links=[*overlay.removed_links, *deleted],
+    )
     return _Answer(transaction, links, sources, asdict(overlay))
 
 
-def _with_deleted_links(session: Session, index: Index, overlay: Overlay) -> Overlay:
-    """A link that was deleted in Cypher leaves no mark, so all links are compared with the index."""
-    from medgraph.store.ontology import read_link_changes
-
+def _unmarked_link_changes(
+    session: Session, index: Index, checksum: int
+) -> tuple[list[list[str]], list[list[str]]]:
+    """Comparing all links with the index is slow, so its result is kept for as long as the checksum stays."""
+    if checksum == link_checksum(index.hierarchy):
+        return [], []
+    file, compared = session.private("index") / "links.json", [index.meta["fingerprint"], checksum]
+    if file.exists() and (kept := orjson.loads(file.read_bytes()))["compared"] == compared:
+        return kept["added"], kept["deleted"]
     added, deleted = read_link_changes(session.database, index)
-    added = [link for link in added if link not in overlay.removed_links]
-    return replace(
-        overlay, added_links=[*overlay.added_links, *added], removed_links=[*overlay.removed_links, *deleted]
-    )
+    if session.database.value("edits/links") == checksum:  # nobody changed a link meanwhile
+        write_private(file, orjson.dumps({"compared": compared, "added": added, "deleted": deleted}))
+    return added, deleted

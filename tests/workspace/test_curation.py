@@ -157,3 +157,23 @@ def test_a_link_deleted_in_cypher_reaches_the_vocabulary_and_training_alike(work
     cypher("MATCH (:Concept {id: 'D14'})-[link:IS_A]->() DELETE link")  # no document mentions it
     assert parents(workspace, "D14") == []
     assert workspace.train(dataset, "kernel").vocabulary.overlay == workspace.vocabulary().overlay
+
+
+@pytest.mark.parametrize("moves", [{"D14": "D7"}, {"D14": "parent of D3", "D3": "parent of D14"}])
+def test_loaded_links_moved_in_cypher_reach_the_vocabulary_and_training(workspace, dataset, cypher, moves):
+    def parent_ids(vocabulary):
+        ends = (vocabulary.ids(numbers) for numbers in vocabulary.hierarchy.links())
+        return {child: parent for child, parent in zip(*ends, strict=True) if child in moves}
+
+    before = parent_ids(workspace.vocabulary())
+    after = {child: before.get(parent.removeprefix("parent of "), parent) for child, parent in moves.items()}
+    assert after != before
+    for wanted in (after, before):
+        for child, parent in wanted.items():
+            cypher(
+                f"MATCH (child:Concept {{id: '{child}'}})-[old:IS_A]->(), (parent:Concept {{id: '{parent}'}}) "
+                "CREATE (child)-[:IS_A {source: old.source}]->(parent) DELETE old"
+            )
+        assert parent_ids(workspace.vocabulary()) == wanted
+        cypher("MATCH (d:Document {id: 'h1'}) SET d.seen = rand()")  # so the kept comparison is used
+        assert parent_ids(workspace.train(dataset, "kernel").vocabulary) == wanted
