@@ -18,6 +18,7 @@ def query_times(workspace: Workspace, values: dict[str, Any]) -> dict[str, str]:
     with neo4j.GraphDatabase.driver(
         reach.uri, auth=(reach.username, reach.password), notifications_min_severity="OFF"
     ) as driver:
+        values = values | {"with": [values["concept"]]}
         for query in queries_in():
             parameters = query.bind(
                 {name: value for name, value in values.items() if name in query.parameters}

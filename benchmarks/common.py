@@ -52,9 +52,12 @@ def ohsumed(data: Path) -> list[dict[str, Any]]:
 
 
 def make_task(
-    documents: list[dict[str, Any]], references: Path | None = None, anchors: Path | None = None
+    documents: list[dict[str, Any]],
+    references: Path | None = None,
+    anchors: Path | None = None,
+    vocabulary: str | None = None,
 ) -> TrainingSet:
-    extractor = Extractor(load_vocabulary())
+    extractor = Extractor(load_vocabulary(vocabulary))
     corpus = Corpus.read(extractor, [document["text"] for document in documents], words=True)
     labels = [document.get("labels", document.get("label")) for document in documents]
     return TrainingSet.build(extractor, corpus, labels, None, references, anchors)[0]

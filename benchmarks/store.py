@@ -7,7 +7,7 @@ from typing import Any
 import neo4j
 
 from benchmarks.common import Tables, make_task, ohsumed, scratch_workspace, seconds, write
-from medgraph import Workspace
+from medgraph import Workspace, load_vocabulary
 from medgraph._util.arrays import batched
 from medgraph.classify.kernel.training import graph_space
 from medgraph.graphs.enrichment import REDUCTION, SIMILARITY
@@ -38,7 +38,7 @@ def _plain_mesh(workspace: Workspace) -> None:
 
 
 def _plain_ingest(workspace: Workspace, documents: list[dict[str, Any]]) -> None:
-    task = make_task(documents)
+    task = make_task(documents, vocabulary="mesh")
     space, ids = (
         graph_space(task.corpus, task.labels, SIMILARITY, REDUCTION),
         [each["id"] for each in documents],
@@ -69,13 +69,13 @@ def _plain_ingest(workspace: Workspace, documents: list[dict[str, Any]]) -> None
 
 
 def run(data: Path) -> Tables:
-    neo4j_folder(), read_default_mesh()  # downloads are not timed
+    neo4j_folder(), load_vocabulary("mesh")  # downloads are not timed
     documents = ohsumed(data)
     with scratch_workspace() as plain:
         theirs = [seconds(lambda: _plain_mesh(plain)), seconds(lambda: _plain_ingest(plain, documents))]
     with scratch_workspace() as own:
         file = write(own.home / "ohsumed.jsonl", documents)
-        ours = [seconds(own.load_ontology), seconds(lambda: own.ingest(file))]
+        ours = [seconds(lambda: own.load_ontology("mesh")), seconds(lambda: own.ingest(file))]
     jobs = ("Load MeSH into an empty home", "Ingest Ohsumed with its graphs")
     yield (
         "store",
