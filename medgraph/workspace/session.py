@@ -28,6 +28,7 @@ class Session:
         self.folder = ServerFolder(home)
         self._database: Database | None = None
         self._writing = False
+        self._asked_over_http = False
 
     def private(self, name: str) -> Path:
         private_folder(self.home)
@@ -52,6 +53,19 @@ class Session:
         elif self._database is None:
             self._database = Database(self.server.start(), self.folder.check_space, _MANAGED_RETRY_SECONDS)
         return self._database
+
+    def last_transaction(self) -> list[str]:
+        """The managed server's. For one question HTTP is cheaper than the driver, and for many it is dearer."""
+        # The password goes to the port only while the server runs, as another program may have it otherwise.
+        if not (self._database or self._asked_over_http) and self.server.process():
+            from medgraph.server.configuration import LOOPBACK
+            from medgraph.store.bookmark import bookmark_over_http
+
+            self._asked_over_http = True
+            state = self.folder.state()
+            if bookmark := bookmark_over_http(LOOPBACK, state["ports"]["HTTP"], state["password"]):
+                return bookmark
+        return self.database.last_transaction()
 
     def disconnect(self) -> None:
         if self._database:

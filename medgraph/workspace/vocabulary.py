@@ -80,7 +80,7 @@ def _answer(session: Session, links: bool) -> _Answer:
 
 
 def _last_transaction(session: Session) -> list[str]:
-    return [session.folder.data.name, *session.database.last_transaction()]
+    return [session.folder.data.name, *session.last_transaction()]
 
 
 def _ask(session: Session, links: bool, transaction: list[str] | None) -> _Answer:

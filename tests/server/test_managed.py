@@ -5,6 +5,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -111,6 +112,23 @@ def test_extract_needs_no_server_while_nothing_changed(workspace, cli):
     workspace.db.stop()
     assert cli("extract", "--text", "wheezy fit") == first and "D7" in first
     assert not workspace.db.status()["running"]
+
+
+def test_extract_needs_no_driver_while_nothing_changed_and_misses_no_edit(workspace, cypher):
+    if os.environ.get("MEDGRAPH_NEO4J_URI"):
+        pytest.skip("only the managed server is asked over HTTP")
+
+    def extract():
+        """Whether it found the term, and whether it loaded the driver."""
+        command = [sys.executable, "-X", "importtime", "-m", "medgraph", "extract", "--text", "asthma"]
+        result = subprocess.run(command, capture_output=True, text=True, check=True)
+        return "D7" in result.stdout, " neo4j\n" in result.stderr
+
+    workspace.extract(["asthma"])
+    assert extract() == (True, False)
+    cypher("CREATE (:BlockedTerm {text: 'asthma'})")
+    assert extract() == (False, True)
+    assert extract() == (False, False)
 
 
 def test_an_edit_that_may_have_come_as_the_server_stopped_is_not_missed(workspace, monkeypatch):
