@@ -98,7 +98,9 @@ class Database:
         def work(transaction: neo4j.ManagedTransaction) -> list[dict[str, Any]]:
             rows = []
             for name, parameters in steps:
-                rows = [dict(row) for row in transaction.run(query(name).text, parameters)]
+                result = transaction.run(query(name).text, parameters)
+                columns = result.keys()  # dict(row) would search for each column in each row
+                rows = [dict(zip(columns, row, strict=True)) for row in result]
             if writes:
                 self._require_lock()
             return rows

@@ -95,15 +95,15 @@ class StoredCounts:
     counts: dict[str, Matrix]
 
     @classmethod
-    def read(cls, database: Database, page: Page, vocabulary: Vocabulary) -> Self:
-        documents = database.value("dataset/counts", **page, channels=CHANNELS)
+    def read(cls, database: Database, page: Page, vocabulary: Vocabulary, channels: Sequence[str]) -> Self:
+        documents = database.value("dataset/counts", **page, channels=channels)
         rows = np.repeat(np.arange(len(documents)), [len(document["concepts"]) for document in documents])
         concepts = vocabulary.numbers([concept for document in documents for concept in document["concepts"]])
         order = np.argsort(pair(rows, np.maximum(concepts, 0)))
         order = order[concepts[order] >= 0]
-        named = [dict(zip(CHANNELS, document["counts"], strict=True)) for document in documents]
+        named = [dict(zip(channels, document["counts"], strict=True)) for document in documents]
         counts = {}
-        for name in CHANNELS:
+        for name in channels:
             values = np.fromiter(chain.from_iterable(each[name] for each in named), np.float32)
             kept = order[values[order] > 0]
             counts[name] = from_rows(rows[kept], concepts[kept], values[kept], (len(documents), WIDTH))
@@ -121,5 +121,5 @@ class StoredCounts:
             [document for page in pages for document in page.ids],
             [labels for page in pages for labels in page.labels],
             [digest for page in pages for digest in page.graph_digests],
-            {name: sparse.vstack([page.counts[name] for page in pages], "csr") for name in CHANNELS},
+            {name: sparse.vstack([page.counts[name] for page in pages], "csr") for name in pages[0].counts},
         )

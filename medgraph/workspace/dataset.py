@@ -13,6 +13,7 @@ from medgraph._util.progress import track
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.labelled_corpus import LabelledCorpus
 from medgraph.errors import InputError
+from medgraph.extract.flags import CHANNELS
 from medgraph.extract.mentions import Reading
 from medgraph.extract.options import ExtractOptions
 from medgraph.extract.vocabulary.vocabulary import Vocabulary
@@ -256,13 +257,11 @@ class Dataset:
         with self._session.writing():
             state, extractor = self._refresher.refresh(scheduler)
             database, vocabulary = self._session.database, extractor.vocabulary
-            space = self._space(state, vocabulary)
-            pages = (
-                [self._page_of(each) for each in graphs] if isinstance(graphs, Sequence) else state.pages()
-            )
-            return write_graphs(
-                database, self.name, self._counts(track(pages, "Graphs"), vocabulary), space, vocabulary
-            )
+            pages = list(self._counts(state.pages(), vocabulary))
+            space = fit_space(database, self.name, pages, vocabulary)
+            if isinstance(graphs, Sequence):
+                pages = list(self._counts([self._page_of(each) for each in graphs], vocabulary))
+            return write_graphs(database, self.name, track(pages, "Graphs"), space, vocabulary)
 
     def remove(self, documents: Sequence[str]) -> None:
         """Erase documents, with their graphs and the curators' labels.
@@ -319,7 +318,7 @@ class Dataset:
         ]
         state = self._refresher.store_mentions(state, extractor, batches)
         corpus = Corpus.joined([part for part, _ in parts])
-        stored = StoredCounts.joined(list(self._counts(state.pages(), vocabulary)))
+        stored = StoredCounts.joined(list(self._counts(state.pages(), vocabulary, CHANNELS)))
         self._refresher.require_unchanged(state)
         if [row.id for row in rows] != stored.ids:
             raise InputError(f"The dataset {self.name} was edited while it was read. Try again.")
@@ -335,8 +334,11 @@ class Dataset:
     def _page_of(self, document: str) -> Page:
         return page_of(self._session.database, self.name, document)
 
-    def _counts(self, pages: Iterable[Page], vocabulary: Vocabulary) -> Iterator[StoredCounts]:
-        return (StoredCounts.read(self._session.database, page, vocabulary) for page in pages)
+    def _counts(
+        self, pages: Iterable[Page], vocabulary: Vocabulary, channels: Sequence[str] = ("count",)
+    ) -> Iterator[StoredCounts]:
+        """Graphs need only the affirmed mentions."""
+        return (StoredCounts.read(self._session.database, page, vocabulary, channels) for page in pages)
 
     def _space(self, state: DatasetState, vocabulary: Vocabulary) -> GraphSpace:
         return fit_space(

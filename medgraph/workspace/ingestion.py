@@ -254,13 +254,13 @@ class _Ingest:
         machine = socket.gethostname() if self._follows_file else None
         kept = spool.path.replace(_kept_spool(self._session, name))
         # In one transaction, as a second withdrawal would take the new notes that have the old ones' ids.
-        self._database.together(
-            [
-                state_change(name, pending=orjson.dumps(plan).decode(), size=size, multilabel=multilabel),
-                state_change(name, **settings, extracted=None, machine=machine),
-                withdrawal(name, changes.displaced),
-            ]
-        )
+        steps = [
+            state_change(name, pending=orjson.dumps(plan).decode(), size=size, multilabel=multilabel),
+            state_change(name, **settings, extracted=None, machine=machine),
+        ]
+        if changes.displaced:  # Neo4j is slow to plan this query
+            steps.append(withdrawal(name, changes.displaced))
+        self._database.together(steps)
         written = _carry_out(self._session, name, plan)
         kept.replace(spool.path)
         return written
