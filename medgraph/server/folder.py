@@ -1,13 +1,17 @@
 """The managed server's folder, which can be read without the server or its driver."""
 
+import contextlib
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from medgraph._util.files import write_private
 from medgraph.errors import DatabaseError
+
+if TYPE_CHECKING:
+    import psutil
 
 _RESERVE = 64 << 20
 
@@ -35,6 +39,16 @@ class ServerFolder:
     @property
     def has_database(self) -> bool:
         return (self.data / "databases" / "neo4j").exists()
+
+    def process(self) -> "psutil.Process | None":
+        """The running server, found by its command line, which unlike a saved process id cannot go stale."""
+        import psutil
+
+        for process in psutil.process_iter(["name"]):
+            with contextlib.suppress(psutil.Error):
+                if "java" in (process.info["name"] or "") and f"--home-dir={self.path}" in process.cmdline():
+                    return process
+        return None
 
     def check_space(self) -> None:
         """Neo4j stops working when a write fails, so medgraph stops first."""

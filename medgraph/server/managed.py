@@ -56,14 +56,6 @@ class ManagedServer:
         with self._lock:
             yield
 
-    def process(self) -> psutil.Process | None:
-        """Found by its command line, which unlike a saved process id cannot go stale."""
-        for process in psutil.process_iter(["name"]):
-            with contextlib.suppress(psutil.Error):
-                if "java" in (process.info["name"] or "") and f"--home-dir={self._path}" in process.cmdline():
-                    return process
-        return None
-
     def credentials(self) -> Credentials:
         state = self.folder.state()
         ports = state["ports"]
@@ -73,7 +65,7 @@ class ManagedServer:
 
     def status(self) -> dict[str, Any]:
         status = {"running": False, "managed": True, "home": str(self._path.parent)}
-        if process := self.process():
+        if process := self.folder.process():
             reach = self.credentials()
             return status | {"running": True, "pid": process.pid, "uri": reach.uri, "browser": reach.browser}
         return status
@@ -81,7 +73,7 @@ class ManagedServer:
     def start(self) -> Credentials:
         with self._locked():
             for _ in range(_PORT_RACES):
-                if self._became_ready(self.process() or self._launch()):
+                if self._became_ready(self.folder.process() or self._launch()):
                     self._report_cut_logs()
                     return self.credentials()
                 if "already in use" not in self._output.read_text(errors="replace"):
@@ -95,7 +87,7 @@ class ManagedServer:
         if not self._path.exists():
             return False
         with self._locked():
-            if not (process := self.process()):
+            if not (process := self.folder.process()):
                 return False
             stopped_at = last_transaction() if last_transaction else None
             with contextlib.suppress(psutil.NoSuchProcess):

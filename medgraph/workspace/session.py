@@ -57,7 +57,7 @@ class Session:
     def last_transaction(self) -> list[str]:
         """The managed server's. For one question HTTP is cheaper than the driver, and for many it is dearer."""
         # The password goes to the port only while the server runs, as another program may have it otherwise.
-        if not (self._database or self._asked_over_http) and self.server.process():
+        if not (self._database or self._asked_over_http) and self.folder.process():
             from medgraph.server.configuration import LOOPBACK
             from medgraph.store.bookmark import bookmark_over_http
 
