@@ -64,13 +64,20 @@ def run(data: Path) -> Tables:
             "curate suggest --dataset ohsumed --only phrases": lambda: workspace.suggest(
                 dataset, kinds=["phrases"]
             ),
-            "db backup OUT": lambda: workspace.db.backup(home / "out"),
-            "db restore OUT --no-copy": lambda: workspace.db.restore(home / "out", keep_copy=False),
+            "db backup DUMP": lambda: workspace.db.backup(home / "dump"),
+            "db restore DUMP --no-copy": lambda: workspace.db.restore(home / "dump", keep_copy=False),
         }
-        actual = {"NOTE": _NOTE, "MODEL": model, "FILE": file, "DOC": first, "OUT": home / "out"}
+        actual = {
+            "NOTE": _NOTE,
+            "MODEL": model,
+            "FILE": file,
+            "DOC": first,
+            "OUT": home / "out",
+            "DUMP": home / "dump",
+        }
         rows = []
         for command, call in jobs.items():
-            repeats = 1 if "OUT" in command or "suggest" in command else 3
+            repeats = 1 if any(word in command for word in ("OUT", "DUMP", "suggest")) else 3
             cost = medgraph(home, *(actual.get(word, word) for word in command.split()), repeats=repeats)
             workspace.db.start()
             rows.append(

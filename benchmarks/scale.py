@@ -31,13 +31,9 @@ def run(data: Path) -> Tables:
         with scratch_workspace() as workspace:
             workspace.load_ontology()
             home = workspace.home
-            file, model, out = (
-                write(home / "input.jsonl", _grown(documents, count)),
-                home / "model",
-                home / "out.jsonl",
-            )
+            file, model = write(home / "input.jsonl", _grown(documents, count)), home / "model"
             columns[title] = {
-                "`extract`": medgraph(home, "extract", file, "-o", out),
+                "`extract`": medgraph(home, "extract", file, "-o", home / "mentions.jsonl"),
                 "`ingest --no-graphs`": medgraph(home, "ingest", file, "--dataset", "all", "--no-graphs"),
                 "`db open DOC`": medgraph(home, "db", "open", "d0"),
                 **{
@@ -46,7 +42,7 @@ def run(data: Path) -> Tables:
                     )
                     for method in ("kernel", "prototype", "graph")
                 },
-                "`predict`": medgraph(home, "predict", model, file, "-o", out),
+                "`predict`": medgraph(home, "predict", model, file, "-o", home / "predictions.jsonl"),
             }
             stored = sum(path.stat().st_size for path in home.glob("neo4j/data-*/databases/**/*"))
             columns[title]["Database on disk"] = f"{stored / 1e9:.1f} GB"
