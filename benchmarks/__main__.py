@@ -18,6 +18,7 @@ NAMES = (
     "learning_speed",
     "store",
     "commands",
+    "records",
     "umls",
     "scale",
 )
