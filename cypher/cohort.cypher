@@ -1,4 +1,5 @@
 // The documents, or cases, with some concepts and without others, each with the sentences that put it there.
+// If empty: No note fits. Loosen the criteria. After an edit, run `medgraph train` first.
 // $dataset: the dataset's name
 // $with = []: concept ids. A mention of anything under a concept counts for it
 // $need = "all": or "any" of $with
@@ -44,7 +45,7 @@ CALL (d, wanted, ids, names) {
 WITH case_id, collect(CASE WHEN mentions <> [] THEN {d: d, mentions: mentions} END) AS evidence,
      count(CASE WHEN NOT wanted THEN 1 END) AS against, count(DISTINCT CASE WHEN mentions <> [] THEN top END) AS met
 WHERE against = 0 AND ($with = [] OR met >= CASE $need WHEN 'any' THEN 1 ELSE COUNT { UNWIND $with AS id RETURN DISTINCT id } END)
-WITH case_id, evidence ORDER BY size(case_id), case_id LIMIT $limit
+WITH case_id, evidence ORDER BY size(case_id), case_id LIMIT toInteger($limit)
 CALL (evidence) {
   UNWIND evidence AS some
   WITH some.d AS d, some.mentions AS mentions

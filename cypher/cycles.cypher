@@ -1,4 +1,5 @@
 // The concepts that are their own ancestors, with a shortest way round.
+// If empty: The hierarchy has no cycle.
 // $limit = 20: how many links that close a cycle
 // Every cycle has a link whose parent's id is not below its child's, and only parents can lie on one.
 MATCH (child:Concept)-[link:IS_A]->(parent:Concept)
@@ -12,4 +13,4 @@ CALL (child, parent) {
   WHERE none(step IN relationships(back) WHERE coalesce(step.retired, false))
   RETURN [child.name] + [concept IN nodes(back) | concept.name] AS cycle
 }
-RETURN child.id AS child, parent.id AS parent, cycle LIMIT $limit
+RETURN child.id AS child, parent.id AS parent, cycle LIMIT toInteger($limit)

@@ -1,4 +1,5 @@
 // The stored datasets.
+// If empty: Nothing is stored yet. In a terminal, run `medgraph train FILE -o MODEL`, or `medgraph demo`.
 MATCH (dataset:Dataset)
 RETURN dataset.name AS name, COUNT { (dataset)<-[:IN]-() } AS documents,
        COUNT {

@@ -1,4 +1,5 @@
 // The documents that mention a concept or anything under it, with the count of each kind of mention.
+// If empty: No note of this dataset mentions this concept or anything under it. After an edit, run `medgraph train` first.
 // $concept: the concept's id
 // $dataset = "": only this dataset
 // $limit = 100: how many documents
@@ -17,4 +18,4 @@ WITH d, sum(mention.count) AS affirmed, sum(mention.negated) AS negated, sum(men
      collect(CASE WHEN mention.count > 0 THEN below.name END) AS concepts,
      collect(CASE WHEN mention.negated > 0 THEN below.name END) AS negated_concepts
 RETURN d.id AS document, affirmed, negated, family, hypothetical, uncertain, historical, concepts, negated_concepts, d.dataset AS dataset
-ORDER BY affirmed DESC, document LIMIT $limit
+ORDER BY affirmed DESC, document LIMIT toInteger($limit)

@@ -1,4 +1,5 @@
 // The documents or cases whose stored prediction differs from their label, the surest first. An empty list says that no label applies.
+// If empty: No stored prediction is wrong. If none is stored yet, run `medgraph evaluate --dataset NAME --store` in a terminal first.
 // $dataset: the dataset's name
 // $limit = 100: how many documents
 MATCH (d:Document|Case)-[prediction:PREDICTED]->(guess:Label {dataset: $dataset}) WHERE guess.name IS NOT NULL
@@ -11,4 +12,4 @@ WHERE given <> []
 WITH d, model, probability, [name IN given WHERE name <> ''] AS labels, [name IN guesses WHERE name <> ''] AS predicted
 WHERE size(labels) <> size(predicted) OR any(name IN labels WHERE NOT name IN predicted)
 RETURN d.id AS document, labels, predicted, probability, model
-ORDER BY coalesce(probability, 0) DESC, document LIMIT $limit
+ORDER BY coalesce(probability, 0) DESC, document LIMIT toInteger($limit)

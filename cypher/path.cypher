@@ -1,4 +1,5 @@
 // A shortest is-a path between two concepts, up and down.
+// If empty: No is-a path joins the two, or they are the same concept.
 // $from: one concept's id
 // $to: the other's
 MATCH (start:Concept {id: $from}), (end:Concept {id: $to})

@@ -1,4 +1,5 @@
 // A class's prototypes, as the last training of the prototype method on the dataset left them.
+// If empty: This label has no prototype. In a terminal, run `medgraph train --method prototype` first, and spell the label as the query `labels` does.
 // $label: the class
 // $dataset = "": only this dataset
 // $limit = 25: how many concepts
@@ -6,4 +7,4 @@ MATCH (prototype:Prototype {label: $label}) USING INDEX prototype:Prototype(labe
 WHERE $dataset IN ['', prototype.dataset]
 MATCH (prototype)-[link:HAS_CONCEPT]->(concept:Concept)
 RETURN concept.id AS id, concept.name AS name, round(link.weight, 4) AS weight, prototype.origin AS origin
-ORDER BY weight DESC, id LIMIT $limit
+ORDER BY weight DESC, id LIMIT toInteger($limit)

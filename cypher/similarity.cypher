@@ -1,4 +1,5 @@
 // A dataset's similarity matrix S, as its parent and child pairs. S is symmetric, with 1 on its diagonal.
+// If empty: No concept of this dataset is the parent of another.
 // $dataset: the dataset's name
 // $similarity = 0.5: the value for a parent and its child
 // $concepts = "affirmed": or "mentioned", to include those that no document affirms

@@ -1,4 +1,5 @@
 // Each class's most telling concepts: often in its documents, and seldom in others.
+// If empty: This dataset has no labelled note with a concept. Ingest a file with a `label` column.
 // $dataset: the dataset's name
 // $limit = 10: how many concepts for each class
 MATCH (:Dataset {name: $dataset})<-[:IN]-(d:Document)
@@ -11,7 +12,7 @@ UNWIND labels AS label
 WITH label, concept, everywhere, count(*) AS documents WHERE label <> ''
 WITH label, concept, documents, everywhere, log(1 + documents) * (documents / (everywhere + 1.0)) ^ 2 AS score
 ORDER BY score DESC, concept.id
-WITH label, collect({concept: concept, documents: documents, everywhere: everywhere, score: score})[..$limit] AS best
+WITH label, collect({concept: concept, documents: documents, everywhere: everywhere, score: score})[..toInteger($limit)] AS best
 UNWIND best AS row
 RETURN label, row.concept.id AS id, row.concept.name AS name, row.documents AS documents,
        row.everywhere - row.documents AS other_documents, round(row.score, 3) AS score

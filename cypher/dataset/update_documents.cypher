@@ -4,6 +4,7 @@
 UNWIND $rows AS row
 MATCH (d:Document {dataset: $dataset, id: row.id}) USING INDEX SEEK d:Document(dataset, id)
 CALL (d, row) { MATCH (d)-[old:PREDICTED]->() WHERE d.text <> row.text DELETE old }
+CALL (d, row) { MATCH (d)-[:EXPLAINED_BY]->(:Explanation)-[:SHOWS*0..1]->(shown) WHERE d.text <> row.text DETACH DELETE shown }
 SET d += row
 WITH d
 CALL (d) {

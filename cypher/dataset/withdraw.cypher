@@ -4,6 +4,7 @@
 UNWIND $rows AS row
 MATCH (d:Document {dataset: $dataset, id: row.id}) USING INDEX SEEK d:Document(dataset, id)
 CALL (d) { MATCH (d)-[:CONTAINS]->(node:GraphNode) DETACH DELETE node }
+CALL (d) { MATCH (d)-[:EXPLAINED_BY]->(:Explanation)-[:SHOWS*0..1]->(shown) DETACH DELETE shown }
 CALL (d) {
   MATCH (d)-[link:IN|PART_OF|MENTIONS|PREDICTED|HAS_LABEL]->()
   WHERE NOT (type(link) = 'HAS_LABEL' AND (link.source IS NULL OR coalesce(link.retired, false)))

@@ -123,13 +123,19 @@ class Gathering:
 
     def _words(self, shown: np.ndarray) -> Iterator[Evidence]:
         tokens, assertions = self._reading.tokens, word_assertions(self._reading)
+        spans = self._spans(np.arange(len(tokens)))
         for _, places in _groups(
             np.flatnonzero(shown & self._by_word.any(axis=1)), tokens.words.spelled[tokens.kind], assertions
         ):
             quoted = list(dict.fromkeys(tokens.quote(places, places + 1)))
             total = self._by_word[places].sum(axis=0)
             yield self._row(
-                "word", quoted[0].lower(), total, assertions[places], words=quoted, spans=self._spans(places)
+                "word",
+                quoted[0].lower(),
+                total,
+                assertions[places],
+                words=quoted,
+                spans=[spans[at] for at in places],
             )
 
     def _spans(self, places: np.ndarray) -> list[tuple[int, int]]:

@@ -48,11 +48,12 @@ def credentials(as_json: bool) -> None:
 @db.command("open")
 @click.argument("doc", required=False)
 @options.dataset
+@click.option("--all", "all_notes", is_flag=True, help="First write the graphs of every note, however many.")
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
 @options.as_json
-def open_(doc: str | None, dataset: str | None, no_browser: bool, as_json: bool) -> None:
-    """Open Neo4j Browser, at a document's graph if one is named."""
-    link = workspace().browser_link(doc, dataset)
+def open_(doc: str | None, dataset: str | None, all_notes: bool, no_browser: bool, as_json: bool) -> None:
+    """Open Neo4j Browser, at a document's evidence graph if one is named."""
+    link = workspace().browser_link(doc, dataset, all_notes)
     print_record({"url": link}, as_json) if as_json else click.echo(link)
     click.echo("Log in with the password from `medgraph db credentials`.", err=True)
     if not (no_browser or as_json) and sys.stdout.isatty():

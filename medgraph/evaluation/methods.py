@@ -112,7 +112,7 @@ class Entrant:
             task = replace(task, references=task.references.take(nothing), anchors=nothing)
         model = estimator.train(task)
         # As in `predict`, a document without features gets no label.
-        return Outcome.of_answers(model.answers(test)), model.classes
+        return Outcome.of_answers(model.answers(test), model), model.classes
 
 
 def entrants(names: Sequence[str], settings: Mapping[str, Any] | None = None) -> dict[str, Entrant]:

@@ -38,6 +38,15 @@ def telling_concepts(tested: Tested, labels: Sequence[Any]) -> list[list[str]]:
     return names
 
 
+def mistakes_first(tested: Tested, outcome: Outcome) -> np.ndarray:
+    """The documents' rows: the mistakes, from the surest down, and then those that are right."""
+    truth, chosen = tested.labels.membership, outcome.chosen
+    false = ~is_true(chosen, truth)
+    sureness = np.full(len(tested.ids), -np.inf)
+    np.maximum.at(sureness, entry_rows(chosen)[false], chosen.data[false])
+    return np.lexsort([-sureness, wrong_labels(outcome.given, truth) == 0])
+
+
 def surest_mistakes(tested: Tested, outcome: Outcome) -> list[dict[str, Any]]:
     """Each as a `view` of the document with its enriched graph, and the labels that were `predicted`."""
     truth, chosen, classes = tested.labels.membership, outcome.chosen, tested.labels.classes

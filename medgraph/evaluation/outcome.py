@@ -9,6 +9,7 @@ from scipy import sparse
 from medgraph.classify.core.corpus import Corpus
 from medgraph.classify.core.decision import Answers
 from medgraph.classify.core.labels import Labels
+from medgraph.classify.model import Model
 from medgraph.extract.extractor import Extractor
 from medgraph.graphs.matrices import WIDTH, Matrix, entry_rows, from_rows, keep_entries, with_values
 
@@ -31,11 +32,13 @@ class Outcome(NamedTuple):
     chosen: Matrix  # the scores of the labels that were given
     ranked: Matrix  # the scores of the best labels; all others rank below them
     calibrated: bool  # whether the scores are probabilities
+    models: np.ndarray | None = None  # the model that answered each document; a baseline has none
 
     @classmethod
-    def of_answers(cls, answers: Answers) -> Self:
+    def of_answers(cls, answers: Answers, model: Model | None = None) -> Self:
         ranked = answers.probabilities
-        return cls(answers.chosen, keep_entries(ranked, places(ranked) < MOST_RANKED), True)
+        models = None if model is None else np.full(ranked.shape[0], model, object)
+        return cls(answers.chosen, keep_entries(ranked, places(ranked) < MOST_RANKED), True, models)
 
     @classmethod
     def of_scores(cls, scores: np.ndarray, multilabel: bool, may_answer_none: bool) -> Self:
@@ -59,8 +62,9 @@ class Outcome(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        chosen, ranked, calibrated = zip(*parts, strict=True)
-        return cls(sparse.vstack(chosen, "csr"), sparse.vstack(ranked, "csr"), calibrated[0])
+        chosen, ranked, calibrated, models = zip(*parts, strict=True)
+        each = None if models[0] is None else np.concatenate(models)
+        return cls(sparse.vstack(chosen, "csr"), sparse.vstack(ranked, "csr"), calibrated[0], each)
 
     @property
     def given(self) -> Matrix:
@@ -68,7 +72,8 @@ class Outcome(NamedTuple):
         return ones(self.chosen)
 
     def take(self, rows: np.ndarray) -> Self:
-        return self._replace(chosen=self.chosen[rows], ranked=self.ranked[rows])
+        models = None if self.models is None else self.models[rows]
+        return self._replace(chosen=self.chosen[rows], ranked=self.ranked[rows], models=models)
 
     def renumbered(self, classes: Sequence[Any], column_of: dict[Any, int]) -> Self:
         """From a model's own `classes` to the evaluation's, which gain any that they lack. The result is wide."""

@@ -94,7 +94,9 @@ def evaluate_model(
 
     started = time.perf_counter()
     column_of = {label: column for column, label in enumerate(labels.classes)}
-    outcome = Outcome.of_answers(model.answers(texts)).renumbered(list(map(str, model.classes)), column_of)
+    outcome = Outcome.of_answers(model.answers(texts), model).renumbered(
+        list(map(str, model.classes)), column_of
+    )
     run = Run(outcome, time.perf_counter() - started)
 
     corpus = Corpus.read(model.extractor, texts, words=False)

@@ -7,34 +7,35 @@ from pathlib import Path
 import jinja2
 
 from medgraph._util.files import write_private
-from medgraph.store.library import Query, literal, queries_in, query
+from medgraph.server.browser_queries import for_browser
+from medgraph.store.library import queries_in
 
 _FILES = Path(__file__).with_name("templates")
-_EXAMPLES = {"concept": "D006331", "from": "D009203", "to": "D006333"}
+_LOOKUPS = ("guide/concept", "guide/dataset")  # parts of the other queries
 
 
-def _parameter_command(each: Query) -> str:
-    values = {name: _EXAMPLES.get(name, f"your {name}") for name in each.parameters} | each.defaults
-    return (
-        f":param {{{', '.join(f'{name}: {literal(value)}' for name, value in values.items())}}}"
-        if values
-        else ""
-    )
+def browser_blocks() -> dict[str, str]:
+    """Each query of the library and the guide, by name, ready to run."""
+    return {
+        each.name.rpartition("/")[2]: for_browser(each)
+        for each in (*queries_in(), *queries_in("guide"))
+        if each.name not in _LOOKUPS
+    }
 
 
 def write_browser_files(folder: Path) -> list[Path]:
-    library = sorted(queries_in(), key=lambda each: each.name != "document_graph")
-    guide = jinja2.Template((_FILES / "guide.html").read_text("utf-8"), autoescape=True).render(
-        queries=[(each, _parameter_command(each)) for each in library],
-        documents=query("documents").inlined({}),
+    blocks = browser_blocks()
+    guide = jinja2.Template(
+        (_FILES / "guide.html").read_text("utf-8"), autoescape=True, undefined=jinja2.StrictUndefined
     )
+    purposes = {each.name: each.purpose for each in queries_in()}
     favourites = io.BytesIO()
     with zipfile.ZipFile(favourites, "w") as archive:
-        for each in library:
-            archive.writestr(f"medgraph/{each.name}.cypher", each.text)
+        for name, block in blocks.items():
+            archive.writestr(f"medgraph/{name}.cypher", block)
     contents = {
         "medgraph.grass": (_FILES / "medgraph.grass").read_bytes(),
-        "medgraph.html": guide.encode(),
+        "medgraph.html": guide.render(blocks=blocks, purposes=purposes).encode(),
         "medgraph-favourites.zip": favourites.getvalue(),
     }
     for name, content in contents.items():

@@ -14,6 +14,10 @@ from medgraph.errors import InputError
 
 FOLDER = Path(medgraph.cypher.__file__).parent
 
+CONCEPT_PARAMETERS = ("concept", "from", "to")
+CONCEPT_LISTS = ("with", "without")
+DOCUMENT_PARAMETERS = ("document", "other")
+
 _PARAMETER = re.compile(r"^// \$(\w+)(?: = (.+?))?: (.*)$", re.MULTILINE)
 _WRITING_CLAUSE = re.compile(r"\b(CREATE|MERGE|SET|REMOVE|DELETE)\s")
 _BRACKETED = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
@@ -28,6 +32,10 @@ class Query:
     @property
     def purpose(self) -> str:
         return self.text.partition("\n")[0].removeprefix("// ")
+
+    @property
+    def body(self) -> str:
+        return "\n".join(line for line in self.text.splitlines() if not line.startswith("//"))
 
     @property
     def writes(self) -> bool:
@@ -77,8 +85,7 @@ class Query:
     def inlined(self, given: Mapping[str, Any]) -> str:
         """The query with its parameters written in, for the Browser's editor."""
         values = self.bind(given)
-        body = "\n".join(line for line in self.text.splitlines() if not line.startswith("//"))
-        return re.sub(r"\$(\w+)", lambda found: literal(values[found[1]]), body)
+        return re.sub(r"\$(\w+)", lambda found: literal(values[found[1]]), self.body)
 
 
 def literal(value: Any) -> str:

@@ -40,6 +40,7 @@ from medgraph.store.record import write_record
 from medgraph.store.sentences import Sentences
 from medgraph.workspace.coding import codes_of
 from medgraph.workspace.ingestion import DELETING, finish_pending, laid_over
+from medgraph.workspace.kept_models import drop_unused_models
 from medgraph.workspace.lookup import as_list
 from medgraph.workspace.pooling import as_cases
 from medgraph.workspace.refreshing import DatasetRefresher, settled_datasets
@@ -284,6 +285,7 @@ class Dataset:
         with self._session.writing():
             write_state(self._session.database, self.name, pending=DELETING)
             finish_pending(self._session, DatasetState(self.name, pending=DELETING))
+            drop_unused_models(self._session)
 
     def export(self, words: bool, options: ExtractOptions | None = None) -> LabelledCorpus:
         """Read all that training needs. The counts of concepts, their ancestry and S are Cypher's.

@@ -5,16 +5,20 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from neo4j.graph import Node, Path, Relationship
 
-from medgraph.store.library import Query, library_query
+from medgraph._util.progress import log
+from medgraph.store.library import (
+    CONCEPT_LISTS,
+    CONCEPT_PARAMETERS,
+    DOCUMENT_PARAMETERS,
+    Query,
+    library_query,
+)
 from medgraph.workspace.dataset import Dataset
 from medgraph.workspace.lookup import find_concept, find_dataset, find_document
 from medgraph.workspace.readiness import ready
 from medgraph.workspace.refreshing import settled_datasets
 from medgraph.workspace.session import Session
 
-_CONCEPT_PARAMETERS = ("concept", "from", "to")
-_CONCEPT_LISTS = ("with", "without")
-_DOCUMENT_PARAMETERS = ("document", "other")
 _NO_LIMIT = 2**31 - 1
 
 Rows = list[dict[str, Any]]
@@ -44,17 +48,19 @@ def _prepare(session: Session, query: Query, given: dict[str, Any]) -> dict[str,
     if "dataset" in query.parameters and (given.get("dataset") or "dataset" not in query.defaults):
         given = given | {"dataset": find_dataset(session, given.get("dataset"))}
     values = query.bind(given)
-    for key in set(_CONCEPT_PARAMETERS) & set(values):
+    for key in set(CONCEPT_PARAMETERS) & set(values):
         values[key] = find_concept(session, values[key])
-    for key in set(_CONCEPT_LISTS) & set(values):
+    for key in set(CONCEPT_LISTS) & set(values):
         values[key] = [find_concept(session, each) for each in values[key]]
     graphs: dict[str, list[str]] = {}
-    for key in set(_DOCUMENT_PARAMETERS) & set(values):
+    for key in set(DOCUMENT_PARAMETERS) & set(values):
         graphs.setdefault(find_document(session, values[key], values["dataset"]), []).append(values[key])
     if "dataset" in values and not graphs:
         graphs = {each: [] for each in _chosen(session, values["dataset"])}
     for dataset, documents in graphs.items():
         Dataset(session, dataset).update(documents)
+        if query.name == "evidence_graph":
+            _explain(session, dataset, *documents)
     return values
 
 
@@ -70,6 +76,10 @@ def _chosen(session: Session, name: str | None) -> list[str]:
 def _plain(value: Any) -> Any:
     if isinstance(value, Path):
         return [_plain(node) for node in value.nodes]
+    if isinstance(value, Node) and "Evidence" in value.labels:
+        return {key: own for key, own in value.items() if key not in ("caption", "rank")}
+    if isinstance(value, Relationship) and "caption" in value:
+        return {"type": value.type} | {key: own for key, own in value.items() if key != "caption"}
     if isinstance(value, Node):
         mentioned = (
             {"kind": "mentioned" if "Mentioned" in value.labels else "added"}
@@ -82,7 +92,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def browser_link(session: Session, document: str | None, dataset: str | None) -> str:
+def browser_link(session: Session, document: str | None, dataset: str | None, all_notes: bool) -> str:
     """A link that fills in the server's address and, for a document, the query of its graph."""
     ready(session)
     credentials = session.database.credentials
@@ -91,18 +101,22 @@ def browser_link(session: Session, document: str | None, dataset: str | None) ->
     arguments = {"dbms": f"{address.scheme}://{credentials.username}@{host}"}
     if credentials.database:
         arguments["db"] = credentials.database
-    if document is None:
-        for each in _chosen(session, dataset):
-            Dataset(session, each).update(None)
-    else:
+    for each in _chosen(session, dataset) if document is None or all_notes else ():
+        Dataset(session, each).update(all_notes or None)
+        if all_notes:
+            _explain(session, each, None)
+    if document is not None:
         name = find_document(session, document, dataset)
         Dataset(session, name).update([document])
-        alone = len(session.database.run("dataset/find_document", id=document)) == 1
-        arguments |= {
-            "cmd": "edit",
-            "arg": library_query("document_graph").inlined(
-                {"document": document, "dataset": "" if alone else name}
-            ),
-        }
+        view = library_query("evidence_graph" if _explain(session, name, document) else "document_graph")
+        arguments |= {"cmd": "edit", "arg": view.inlined({"document": document, "dataset": name})}
     page = credentials.browser or f"http://{address.hostname}:7474/browser/"
     return f"{page}?{urlencode(arguments, quote_via=quote, safe=':/@')}"
+
+
+def _explain(session: Session, dataset: str, document: str | None) -> bool:
+    from medgraph.workspace.evidence import explain_stored
+
+    if not (explained := explain_stored(session, dataset, document)):
+        log.warning("An evidence graph needs a model. Run `medgraph train --dataset %s -o MODEL`.", dataset)
+    return explained

@@ -15,6 +15,7 @@ from medgraph.loader.tables import column_key
 from medgraph.store.datasets import DatasetState, StoredDocument, read_state, write_state
 from medgraph.store.results import write_predictions
 from medgraph.workspace.dataset import as_document
+from medgraph.workspace.evidence import keep_model
 from medgraph.workspace.ingestion import IngestRequest, ingested
 from medgraph.workspace.pooling import without_labels
 from medgraph.workspace.refreshing import DatasetRefresher
@@ -93,3 +94,4 @@ class StoringPredictor:
             ids = [each.id for each in batch]
             write_predictions(self.session.database, dataset, self.model_name, ids, predictions, pool)
             yield rows
+        keep_model(self.session, dataset, self.model, self.model_name)

@@ -30,6 +30,7 @@ from medgraph.store.edits import Edit, read_edits
 from medgraph.store.results import write_predictions, write_prototypes
 from medgraph.workspace.coding import Codes, GivenCodes
 from medgraph.workspace.dataset import Dataset
+from medgraph.workspace.evidence import keep_model, keep_out_of_fold
 from medgraph.workspace.ingestion import IngestRequest, ingest
 from medgraph.workspace.lookup import find_dataset
 from medgraph.workspace.pooling import dated_by_last_note, set_pool
@@ -113,6 +114,8 @@ def train(session: Session, request: TrainingRequest, estimator: ConceptClassifi
         references, prototypes = references_of(task, model), prototypes_of(model.scorer, model)
         with session.writing():
             write_prototypes(session.database, state.name, references, prototypes)
+    if state.name:
+        keep_model(session, state.name, model, f"{model.method}, trained on this dataset")
     for restricted in (each["name"] for each in model.vocabulary.sources if each["restricted"]):
         log.warning("The model holds terms of %s, whose licence limits whom you may give it to.", restricted)
     return model
@@ -150,6 +153,8 @@ def evaluate(
                 result.predictions(method),
                 state.pool,
             )
+            if not state.pool:
+                keep_out_of_fold(session, stored.name, result, method)
     return result
 
 

@@ -676,15 +676,19 @@ class Workspace:
 
         return preview_query(self._session, name, parameters)
 
-    def browser_link(self, document: str | None = None, dataset: str | None = None) -> str:
+    def browser_link(
+        self, document: str | None = None, dataset: str | None = None, all_notes: bool = False
+    ) -> str:
         """Bring the stored graphs up to date, and make a link to Neo4j Browser.
 
         Parameters
         ----------
         document : str, optional
-            The id of a document whose graph the link opens.
+            The id of a document whose evidence graph the link opens.
         dataset : str, optional
             Only this dataset.
+        all_notes : bool
+            Write both graphs of every document, however large the dataset.
 
         Returns
         -------
@@ -693,7 +697,7 @@ class Workspace:
         """
         from medgraph.workspace.exploring import browser_link
 
-        return browser_link(self._session, document, dataset)
+        return browser_link(self._session, document, dataset, all_notes)
 
 
 def _file_of(source: StrPath) -> Path | None:

@@ -1,0 +1,108 @@
+from urllib.parse import unquote
+
+import pytest
+
+from medgraph.classify.registry import METHODS
+from medgraph.workspace import evidence
+
+STORED = """
+MATCH (:Document {id: $id})-[:EXPLAINED_BY]->(why)-[:SHOWS]->(n)
+RETURN why.model AS model, properties(n) AS node, labels(n) AS labels,
+       [(n)<-[link:SUPPORTS|OPPOSES]-() | link {.share, .finding, .path, type: type(link)}] AS links
+"""
+EXPLAINED = "MATCH (d)-[:EXPLAINED_BY]->() RETURN d.id AS id"
+
+
+def having(rows, *labels):
+    return [row for row in rows if set(labels) & set(row["labels"])]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_stored_graph_agrees_with_explain(method, workspace, dataset, cypher):
+    model = workspace.train(dataset, method)
+    for document in dataset.documents():
+        (why,) = model.explain([document.text])
+        rows = cypher(STORED, id=document.id)
+        (given,), (runner_up,), (rest,) = (having(rows, label) for label in ("Given", "RunnerUp", "Rest"))
+        assert (given["node"]["label"], given["node"]["probability"]) == (why.label, why.probability)
+        assert (runner_up["node"]["label"], given["node"].get("sentence")) == (why.runner_up, why.sentence)
+
+        found, expected = (
+            having(rows, "Finding", "Word"),
+            [each for each in why.main_evidence(7) if each.spans],
+        )
+        fields = ("name", "assertion", "share", "runner_up_share")
+        assert sorted([row["node"][name] for name in fields] for row in found) == sorted(
+            [getattr(each, name) for name in fields] for each in expected
+        )
+        assert all(row["node"]["assertion"].capitalize() in row["labels"] for row in found)
+        drawn = [(link["path"], link["share"]) for link in given["links"]]
+        assert all(([step["name"] for step in each.path], each.share) in drawn for each in expected)
+        assert all((link["type"] == "OPPOSES") == (link["share"] < 0) for link in given["links"])
+        assert sum(share for _, share in drawn) == pytest.approx(why.score)
+        assert sum(row["node"]["runner_up_share"] for row in [*found, rest]) == pytest.approx(
+            why.runner_up_score
+        )
+
+
+def test_each_of_several_labels_has_its_own_shares(workspace, cypher):
+    notes = {
+        "Angina.": ["heart"],
+        "Asthma.": ["lung"],
+        "Angina and asthma.": ["heart", "lung"],
+        "Aspirin.": ["drug"],
+    }
+    rows = [
+        {"id": f"{text}{copy}", "text": f"{text} Day {copy}.", "labels": labels}
+        for text, labels in notes.items()
+        for copy in range(4)
+    ]
+    (why,) = workspace.train(rows, dataset="both").explain(["Angina and asthma. Day 0."])
+    stored = cypher(STORED, id="Angina and asthma.0")
+    links = {row["node"]["label"]: row["links"] for row in having(stored, "Given")}
+    assert sorted(links) == ["heart", "lung"] and having(stored, "RunnerUp")[0]["node"]["label"] == "drug"
+    for reason in why.reasons:
+        drawn = {(link["finding"], link["share"]) for link in links[reason.label]}
+        assert drawn and drawn <= {(each.name, each.share) for each in reason.evidence}
+
+
+def test_training_leaves_both_graphs(workspace, notes_file, cypher):
+    workspace.train(notes_file)
+    assert len(cypher(EXPLAINED)) == len(cypher("MATCH (d)-[:CONTAINS]->() RETURN DISTINCT d")) == 12
+
+
+def test_above_the_limit_graphs_are_written_on_request(workspace, dataset, cypher, monkeypatch, messages):
+    assert "GraphNode" in unquote(workspace.browser_link("h3")) and "medgraph train" in messages.text
+    workspace.train(dataset, "kernel")
+    monkeypatch.setattr(evidence, "EAGER_DOCUMENTS", 5)
+    model = workspace.train(dataset)
+    assert cypher(EXPLAINED) == [] and len(list((workspace.home / "models").iterdir())) == 1
+    assert "EXPLAINED_BY" in workspace.browser_link("h3") and cypher(EXPLAINED) == [{"id": "h3"}]
+
+    cypher("MATCH (d:Document {id: 'h3'}) SET d.text = 'Asthma.'")
+    nodes = [row["node"] for row in workspace.query("evidence_graph", document="h3")]
+    assert model.explain(["Asthma."])[0].score in [node.get("score") for node in nodes]
+    workspace.browser_link(all_notes=True)
+    assert len(cypher(EXPLAINED)) == 12
+
+
+def test_stored_mistakes_are_explained_by_the_model_that_made_them(workspace, dataset, cypher, monkeypatch):
+    workspace.curator().label("h3", "lung")
+    workspace.train(dataset)
+    monkeypatch.setattr(evidence, "EAGER_DOCUMENTS", 1)
+    workspace.evaluate(dataset, folds=3, store=True)
+    surest = workspace.query("misclassified")[0]
+    workspace.browser_link(surest["document"])
+    (given,) = having(cypher(STORED, id=surest["document"]), "Given")
+    assert (given["model"], [given["node"]["label"]]) == ("graph, out of fold", surest["predicted"])
+    assert given["node"]["probability"] == pytest.approx(surest["probability"], abs=1e-5)
+
+
+def test_no_evidence_outlives_its_note(workspace, dataset, notes_file, cypher):
+    workspace.train(dataset)
+    notes_file.write_text(notes_file.read_text().replace("Angina", "Asthma"))
+    workspace.ingest(notes_file, "notes")
+    assert cypher(STORED, id="h3") == []
+    dataset.delete()
+    assert cypher("MATCH (n:Evidence|Explanation) RETURN n") == []
+    assert list((workspace.home / "models").iterdir()) == []
