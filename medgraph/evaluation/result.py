@@ -1,13 +1,13 @@
 """An evaluation's figures, as data and as tables for people."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from medgraph._util.files import StrPath
 from medgraph.classify.core.decision import Prediction, as_predictions
 from medgraph.evaluation.methods import BASELINE
 from medgraph.evaluation.metrics import headline
-from medgraph.evaluation.mistakes import surest_mistakes, telling_concepts
+from medgraph.evaluation.mistakes import telling_concepts
 from medgraph.evaluation.outcome import Outcome, Tested
 
 Row = dict[str, Any]
@@ -115,20 +115,8 @@ class Evaluation:
             Titles and rows: by label, by the labels' frequency, by a column, and the confusions.
         """
         name, figures = next(iter(self.methods.items()))
-        shown, count = self._shown_labels(), len(figures["classes"])
-        which = "" if len(shown) == count else f": the {len(shown)} commonest of {count:,}"
-        tables = [Table(f"{name}, by label{which}, with 95 % intervals", list(map(_label_row, shown)))]
-        if len(figures.get("by_frequency", ())) > 1 and which:
-            rows = list(map(_frequency_row, figures["by_frequency"]))
-            tables.append(Table(f"{name}, by how many training documents have the label", rows))
-        if self.by:
-            rows = [
-                {self.by: each["value"], "documents": each["documents"]}
-                | self._main_figures(each, brief=True)
-                for each in figures["by"]
-            ]
-            tables.append(Table(f"{name}, by {self.by}", rows))
-        return [*tables, *self._confusion_tables(name, figures, whole=not which)]
+        whole = len(figures["classes"]) <= _LABELS_SHOWN
+        return [*self._label_tables(), *self._confusion_tables(name, figures, whole)]
 
     def notes(self) -> list[str]:
         """Say how to read the figures.
@@ -180,9 +168,17 @@ class Evaluation:
         path : str or path
             The file to write.
         """
+        from medgraph.evaluation.report_content import MethodReport
         from medgraph.report.html import write_page
 
-        method, shown = next(iter(self.methods)), [row["label"] for row in self._shown_labels()]
+        methods = []
+        for name, figures in self.methods.items():
+            tables = replace(self, methods={name: figures})._label_tables()
+            content = MethodReport(self._tested, self._outcomes[name], figures).content()
+            methods.append({"name": name, "tables": tables, **content})
+        leading = {name: headline(figures)[self.leading] for name, figures in self.methods.items()}
+        best = [name for name, value in leading.items() if value == max(leading.values())]
+        shown = [row["label"] for row in self._shown_labels()]
         telling = zip(shown, telling_concepts(self._tested, shown), strict=True)
         write_page(
             "evaluation",
@@ -190,10 +186,9 @@ class Evaluation:
             evaluation=self.to_dict(),
             summary=self.summary(brief=True),
             notes=self.notes(),
-            tables=self.tables(),
             telling=[{"label": label, "concepts": "; ".join(names)} for label, names in telling],
-            method=method,
-            mistakes=surest_mistakes(self._tested, self._outcomes[method]),
+            methods=methods,
+            best=best if len(methods) > 1 else [],
         )
 
     def _repr_html_(self) -> str:
@@ -204,6 +199,23 @@ class Evaluation:
     @property
     def _first(self) -> dict[str, Any]:
         return next(iter(self.methods.values()))
+
+    def _label_tables(self) -> list[Table]:
+        name, figures = next(iter(self.methods.items()))
+        shown, count = self._shown_labels(), len(figures["classes"])
+        which = "" if len(shown) == count else f": the {len(shown)} commonest of {count:,}"
+        tables = [Table(f"{name}, by label{which}, with 95 % intervals", list(map(_label_row, shown)))]
+        if len(figures.get("by_frequency", ())) > 1 and which:
+            rows = list(map(_frequency_row, figures["by_frequency"]))
+            tables.append(Table(f"{name}, by how many training documents have the label", rows))
+        if self.by:
+            rows = [
+                {self.by: each["value"], "documents": each["documents"]}
+                | self._main_figures(each, brief=True)
+                for each in figures["by"]
+            ]
+            tables.append(Table(f"{name}, by {self.by}", rows))
+        return tables
 
     def _shown_labels(self) -> list[Row]:
         rows: list[Row] = self._first["classes"]

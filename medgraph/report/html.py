@@ -12,14 +12,17 @@ import jinja2
 from medgraph._util.files import StrPath
 from medgraph._util.outputs import REPORT, write_output
 from medgraph.extract.flags import FLAGS
-from medgraph.report import drawing
+from medgraph.graphs.evidence import signed
+from medgraph.report import drawing, highlights
+from medgraph.report.evidence_drawing import evidence_layout
 
 
 @cache
 def _templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.globals.update(drawing=drawing, flags=FLAGS)
+    environment.globals.update(drawing=drawing, highlights=highlights, evidence_layout=evidence_layout)
+    environment.globals.update(signed=signed, flags=FLAGS)
     return environment
 
 

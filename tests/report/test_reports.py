@@ -3,7 +3,7 @@ import csv
 import networkx as nx
 import py2neo
 
-from medgraph.report.drawing import segments
+from medgraph.report.highlights import marked_notes
 
 MARKUP = '<img src=x onerror="document.title=1"><script>document.title=2</script>'
 
@@ -21,7 +21,7 @@ def test_reports_work_offline_and_show_markup_as_text(workspace, notes_file, tmp
         path = tmp_path / f"{name}.html"
         page.goto(path.as_uri())
         assert all(
-            part in page.inner_text("body") for part in [MARKUP, "<b>odd</b>", "contains note text", *parts]
+            part in page.text_content("body") for part in [MARKUP, "<b>odd</b>", "contains note text", *parts]
         )
         assert page.locator("img, script, b").count() == 0 and page.title() == f"medgraph {name}"
         assert page.locator("mark").count() and page.locator("svg.graph rect").count()
@@ -61,5 +61,7 @@ def test_a_graph_converts_to_networkx_graphml_and_py2neo(workspace, dataset, cyp
 
 
 def test_a_mention_inside_another_repeats_no_text():
-    mentions = [{"start": 2, "end": 7}, {"start": 2, "end": 15}, {"start": 8, "end": 15}]
-    assert [text for text, _ in segments("A heart failure.", mentions)] == ["A ", "heart failure", "."]
+    spans = [(2, 7), (2, 15), (8, 15)]
+    mentions = [{"start": start, "end": end, "name": "", "concept": ""} for start, end in spans]
+    ((_, pieces),) = marked_notes("A heart failure.", mentions)
+    assert [piece.text for piece in pieces] == ["A ", "heart failure", "."]
