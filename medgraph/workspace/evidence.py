@@ -7,7 +7,7 @@ from medgraph._util.case_text import CaseText
 from medgraph._util.progress import log, track
 from medgraph.classify.explanation import Explanation
 from medgraph.classify.model import Model, load_model
-from medgraph.errors import ReadOnlyDatabase
+from medgraph.errors import DatabaseError, ReadOnlyDatabase
 from medgraph.evaluation.mistakes import mistakes_first
 from medgraph.evaluation.result import Evaluation
 from medgraph.store.evidence import text_digest, write_evidence
@@ -20,6 +20,8 @@ from medgraph.workspace.session import Session
 EAGER_DOCUMENTS = 200
 EAGER_CHARACTERS = 500_000
 
+_PATIENCE = 5  # seconds that a finished model waits for another command
+
 Note = tuple[str, str]  # id and text
 
 
@@ -27,7 +29,7 @@ def keep_model(session: Session, dataset: str, model: Model, description: str) -
     """Make this the model that explains a dataset. A small one gets its evidence and enriched graphs at once."""
     if model.pool:
         description += ", on this note without the rest of its case"
-    with _if_writable(), session.writing():
+    with _as_an_extra(), session.writing(_PATIENCE):
         documents = DatasetRefresher(session, dataset).settle().documents
         file = save_copy(session, model)
         session.database.run("evidence/start_afresh", dataset=dataset, model=description, file=file)
@@ -74,11 +76,15 @@ def explain_stored(session: Session, dataset: str, document: str | None) -> bool
 
 
 @contextmanager
-def _if_writable() -> Iterator[None]:
+def _as_an_extra() -> Iterator[None]:
+    """A finished model or prediction is never lost for the sake of its evidence."""
     try:
         yield
     except ReadOnlyDatabase:
         log.info("The database is read-only, so the Browser will not show this model's evidence.")
+    except (DatabaseError, OSError) as error:
+        cause = "Another command is writing." if isinstance(error, TimeoutError) else error
+        log.warning("The Browser will not show this model's evidence until you run this again. %s", cause)
 
 
 def _notes(session: Session, dataset: str, document: str | None = None) -> Iterator[list[Note]]:

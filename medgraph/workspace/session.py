@@ -81,8 +81,8 @@ class Session:
         return Record() if self.untouched else read_record(self.database)
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        """One writer at a time. A killed writer's lock frees itself."""
+    def writing(self, patience: float = -1) -> Iterator[None]:
+        """One writer at a time. A killed writer's lock frees itself. After `patience` seconds, if given, TimeoutError."""
         if self._writing:
             yield
             return
@@ -94,7 +94,7 @@ class Session:
                 locks.enter_context(lock.acquire(timeout=1))
             except Timeout:
                 log.info("Waiting for another medgraph command to finish")
-                locks.enter_context(lock.acquire())
+                locks.enter_context(lock.acquire(timeout=patience))
             if self.own_server:  # other machines write to it too
                 self.record()  # refuses another program's database
                 locks.enter_context(self.database.locked())

@@ -106,3 +106,12 @@ def test_no_evidence_outlives_its_note(workspace, dataset, notes_file, cypher):
     dataset.delete()
     assert cypher("MATCH (n:Evidence|Explanation) RETURN n") == []
     assert list((workspace.home / "models").iterdir()) == []
+
+
+def test_a_model_is_not_lost_with_its_evidence(workspace, dataset, monkeypatch, messages):
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(evidence, "save_copy", full_disk)
+    assert workspace.train(dataset).predict(["Angina"]) == ["heart"]
+    assert "will not show this model's evidence" in messages.text
