@@ -6,6 +6,6 @@
 MATCH (d:Document {id: $document}) USING INDEX SEEK d:Document(id) WHERE $dataset IN ['', d.dataset]
 WITH collect(d) AS found WHERE size(found) = 1 UNWIND found AS d
 MATCH (d)-[:EXPLAINED_BY]->(why)
-WITH [d] + [(why)-[:SHOWS]->(n) WHERE n.rank < $labels | n] AS shown UNWIND shown AS node
+WITH [(why)-[:SHOWS]->(n) WHERE n.rank < $labels | n] AS shown UNWIND shown AS node
 OPTIONAL MATCH (node)-[link]->(target) WHERE target IN shown
 RETURN node, link, target

@@ -69,6 +69,8 @@ def _breakable(caption: str) -> str:
 
 def _hyphenated(word: str) -> str:
     """The parts of a medical compound mostly meet after an o."""
+    if "-" in word:
+        return word.replace("-", "- ")
     joints = [at + 1 for at in range(3, len(word) - 4) if word[at] == "o"]
     joint = min(joints, key=lambda at: abs(at - len(word) / 2), default=len(word) // 2)
     return f"{word[:joint]}- {word[joint:]}"

@@ -148,6 +148,6 @@ def test_filler_is_neither_telling_nor_drawn(task_of, mesh, tmp_path):
         f"Gout, day {day}." for day in range(7)
     ]
     task = task_of(texts, ["lung"] * 6 + ["joint"] * 7, mesh.vocabulary)
-    evaluate(task, [""] * 13, ["majority"], 2).write_report(tmp_path / "report.html")
+    evaluate(task, [""] * 13, ["graph"], 2).write_report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert ">Asthma</td>" in page and ">Asthma</text>" in page and ">Patients</text>" not in page
+    assert ">Asthma</td>" in page and '"caption">Asthma<' in page and '"caption">Patients<' not in page

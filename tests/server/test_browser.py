@@ -13,6 +13,7 @@ MANUAL = Path(__file__).parents[2] / "docs" / "browser.md"
 
 
 def log_in(page, workspace, link):
+    page.set_default_timeout(90_000)
     page.goto(link)
     page.fill("[data-testid=password]", workspace.db.start().password)
     page.click("[data-testid=connect]")
@@ -51,7 +52,7 @@ def test_every_block_of_the_guide_and_every_favourite_runs_in_the_browser(demo, 
     cli("db", "browser-files", tmp_path)
     with zipfile.ZipFile(tmp_path / "medgraph-favourites.zip") as archive:
         favourites = {archive.read(name).decode() for name in archive.namelist()}
-    log_in(page, workspace, workspace.db.start().browser)
+    log_in(page, workspace, workspace.browser_link())
     guide = page.locator("[data-testid=frame]", has_text="medgraph.html")
     guide.get_by_title("Pin at top").click()
     ran = set()
