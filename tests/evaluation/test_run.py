@@ -147,7 +147,7 @@ def test_filler_is_neither_telling_nor_drawn(task_of, mesh, tmp_path):
     texts = [f"The patient has asthma, day {day}." for day in range(6)] + [
         f"Gout, day {day}." for day in range(7)
     ]
-    task = task_of(texts, ["lung"] * 6 + ["joint"] * 7, mesh.vocabulary)
+    task = task_of(texts, ["lung"] * 5 + ["joint"] * 8, mesh.vocabulary)
     evaluate(task, [""] * 13, ["graph"], 2).write_report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert ">Asthma</td>" in page and '"caption">Asthma<' in page and '"caption">Patients<' not in page
