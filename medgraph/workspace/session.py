@@ -82,7 +82,7 @@ class Session:
 
     @contextmanager
     def writing(self, patience: float = -1) -> Iterator[None]:
-        """One writer at a time. A killed writer's lock frees itself. After `patience` seconds, if given, TimeoutError."""
+        """One writer at a time. A killed writer's lock frees itself. Waiting past `patience` is a TimeoutError."""
         if self._writing:
             yield
             return
